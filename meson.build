@@ -1,0 +1,50 @@
+project('ulpscope', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+app_id = 'io.github.ulpscope.Ulpscope'
+glib_floor = '2.74'
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+config = configuration_data()
+config.set_quoted('ULP_APP_ID', app_id)
+config.set_quoted('ULP_VERSION', meson.project_version())
+config.set_quoted('ULP_LIBEXEC_DIR', get_option('prefix') / get_option('libexecdir'))
+config.set_quoted('ULP_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+configure_file(output: 'config.h', configuration: config)
+
+glib_version_macro = 'GLIB_VERSION_' + glib_floor.underscorify()
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=' + glib_version_macro,
+  '-DGLIB_VERSION_MAX_ALLOWED=' + glib_version_macro,
+  # The CPU column means "every operation rounded once", whatever -march a packager picks.
+  '-ffp-contract=off',
+  '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wwrite-strings', '-Wshadow', '-Wvla',
+  '-Wformat-security',
+  language: 'c',
+)
+
+gio = dependency('gio-unix-2.0', version: '>= ' + glib_floor, include_type: 'system')
+libm = cc.find_library('m')
+includes = include_directories('.', 'src', 'kernels')
+
+# Each folder adds to these lists.
+core_sources = []
+core_dependencies = [gio, libm]
+resources = []    # files compiled in, as paths from the project's root
+cpu_kernels = []  # kernel files that the `cpu` device runs
+probes = []       # the registry: NAME stands for `const UlpProbe ulp_probe_NAME`
+
+subdir('kernels')
+subdir('data')
+subdir('src')
+if get_option('tests')
+  subdir('tests')
+endif

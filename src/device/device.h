@@ -1,0 +1,104 @@
+/* Builds and runs kernels on one device. Its driver lives in a worker process.
+ *
+ * Any thread may call these. They block until the worker answers, and return at once with
+ * G_IO_ERROR_CANCELLED when cancelled. If the worker crashes or is killed for not answering, the
+ * programs and buffers made so far fail from then on, and the next build starts a new worker. */
+#pragma once
+
+#include "model/device-info.h"
+#include "model/request.h"
+#include "protocol/launch.h"
+
+typedef struct UlpDevice UlpDevice;
+typedef struct UlpProgram UlpProgram;
+typedef struct UlpBuffer UlpBuffer;
+
+UlpDeviceInfo *ulp_device_info(const UlpDevice *device);
+
+/* The same device behind a worker of its own, for code that may crash or never end. The worker is
+ * killed with the last reference. */
+UlpDevice *ulp_device_isolate(UlpDevice *device);
+UlpDevice *ulp_device_ref(UlpDevice *device);
+void ulp_device_unref(UlpDevice *device);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpDevice, ulp_device_unref)
+
+typedef struct {
+    /* A file of the project's, such as "kernels/neuron.c", written over kernels/prelude.h. `cpu`
+     * runs only these, as Meson compiled them: without `text`, for f32 and f64. */
+    const char *file;
+    /* With `file`, text for its line `#include "generated.h"`. Without, a whole program in the
+     * device's own language, which gets no prelude. */
+    const char *text;
+    const char *flags; /* or NULL */
+    UlpFma fma;
+    UlpType type;
+    bool inspect; /* also fetch the assembly and the kernels' signatures */
+} UlpBuild;
+
+/* Programs are cached by source, flags and compiler. Fails with ULP_ERROR_UNSUPPORTED if the device
+ * lacks the type, and with ULP_ERROR_BUILD, the log in the message, if the compiler refuses. */
+UlpProgram *ulp_device_build(UlpDevice *device, const UlpBuild *build, GCancellable *cancellable,
+                             GError **error);
+
+/* Starts the build without waiting for it. Builds run in parallel, in the order asked for. */
+void ulp_device_prepare(UlpDevice *device, const UlpBuild *build);
+
+void ulp_program_unref(UlpProgram *program);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpProgram, ulp_program_unref)
+
+/* All that the compiler was given, and what it said. Text that is not known is "". */
+const char *ulp_program_source(const UlpProgram *program);
+const char *ulp_program_log(const UlpProgram *program);
+/* A digest of the machine code: two programs with the same one compute the same. */
+const char *ulp_program_digest(const UlpProgram *program);
+/* With `inspect`: PTX where there is any, and a line "name(float*,uint)" for each kernel whose
+ * argument types the driver tells. */
+const char *ulp_program_assembly(const UlpProgram *program);
+const char *ulp_program_signatures(const UlpProgram *program);
+
+/* Memory on the device. It starts as a copy of `content`, or as ULP_POISON if that is NULL. */
+UlpBuffer *ulp_buffer_new(UlpDevice *device, size_t size, gconstpointer content,
+                          GCancellable *cancellable, GError **error);
+void ulp_buffer_free(UlpBuffer *buffer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpBuffer, ulp_buffer_free)
+
+bool ulp_buffer_fill(UlpBuffer *buffer, uint32_t pattern, GCancellable *cancellable,
+                     GError **error);
+bool ulp_buffer_write(UlpBuffer *buffer, size_t offset, size_t size, gconstpointer content,
+                      GCancellable *cancellable, GError **error);
+bool ulp_buffer_read(UlpBuffer *buffer, size_t offset, size_t size, gpointer content,
+                     GCancellable *cancellable, GError **error);
+
+/* The same for `count` values of `type`, which the host holds as doubles. `values` may be NULL for
+ * a new buffer. */
+UlpBuffer *ulp_buffer_new_reals(UlpDevice *device, UlpType type, size_t count, const double *values,
+                                GCancellable *cancellable, GError **error);
+bool ulp_buffer_read_reals(UlpBuffer *buffer, UlpType type, size_t count, double *values,
+                           GCancellable *cancellable, GError **error);
+
+/* A buffer, or else a scalar of `size` bytes. */
+typedef struct {
+    const UlpBuffer *buffer;
+    uint64_t bits;
+    uint32_t size;
+} UlpArgument;
+
+UlpArgument ulp_buffer_argument(const UlpBuffer *buffer);
+UlpArgument ulp_uint_argument(uint32_t value);
+UlpArgument ulp_real_argument(UlpType type, double value);
+
+/* A one-dimensional launch. The arguments end at the first that is all zero. */
+typedef struct {
+    const UlpProgram *program;
+    const char *kernel;
+    /* Rounded up to whole groups, so kernels check their index against a count of their own. */
+    size_t items;
+    /* 0: the back end's choice, a power of two up to ULP_ITEM_MULTIPLE. */
+    size_t group_size;
+    UlpArgument arguments[ULP_MAX_ARGUMENTS];
+} UlpLaunch;
+
+/* Runs the launches in order and waits for them. Keep a call near 100 ms or less: the GPU may be
+ * drawing the desktop. `seconds`, unless NULL, gets their time by the device's own timer. */
+bool ulp_device_launch(UlpDevice *device, const UlpLaunch *launches, size_t count, double *seconds,
+                       GCancellable *cancellable, GError **error);

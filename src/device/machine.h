@@ -1,0 +1,64 @@
+/* The drivers of this machine and their devices. A driver's worker starts when it is first needed.
+ * Any thread may call these. */
+#pragma once
+
+#include "device/device.h"
+#include "model/report.h"
+
+typedef struct UlpMachine UlpMachine;
+
+typedef struct {
+    double timeout;    /* seconds that a driver may go without answering; 0: the default */
+    const char *nvrtc; /* the NVRTC library to use, or its folder; NULL: search */
+} UlpMachineOptions;
+
+/* `options` may be NULL. The workers end with the last reference. */
+UlpMachine *ulp_machine_new(const UlpMachineOptions *options);
+UlpMachine *ulp_machine_ref(UlpMachine *machine);
+void ulp_machine_unref(UlpMachine *machine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpMachine, ulp_machine_unref)
+
+/* The device with this ID, which the machine owns. NULL stands for the default: the first GPU, else
+ * the first OpenCL device, else `cpu`. Waits only for the drivers that decide the answer. */
+UlpDevice *ulp_machine_find(UlpMachine *machine, const char *id, GCancellable *cancellable,
+                            GError **error);
+
+/* Gets the devices (UlpDevice) found so far. */
+typedef void (*UlpDevicesFound)(const GPtrArray *devices, gpointer context);
+
+/* Every device (UlpDevice, owned by the machine): CUDA's, OpenCL's, `cpu`, the host's compilers.
+ * `found`, unless NULL, is called on this thread each time a driver adds some. Fails only when
+ * cancelled. */
+GPtrArray *ulp_machine_list(UlpMachine *machine, UlpDevicesFound found, gpointer context,
+                            GCancellable *cancellable, GError **error);
+
+/* The device's description with `compilers` filled, each tried on the device; or NULL on failure.
+ */
+UlpDeviceInfo *ulp_machine_survey(UlpDevice *device, GCancellable *cancellable, GError **error);
+
+typedef enum {
+    ULP_DRIVER_WORKING,
+    ULP_DRIVER_ABSENT,      /* CUDA or a host compiler is not installed, which is no problem */
+    ULP_DRIVER_NO_LOADER,   /* an ICD file exists, but libOpenCL.so.1 does not */
+    ULP_DRIVER_NO_LIBRARY,  /* the library that the ICD file names is missing */
+    ULP_DRIVER_LOAD_FAILED, /* it exists, but does not load or start */
+    ULP_DRIVER_NO_DEVICE,   /* it starts, and offers none */
+    ULP_DRIVER_NO_COMPILER, /* it has devices, and nothing can be built for them */
+    ULP_DRIVER_CRASHED,
+    ULP_DRIVER_HUNG,
+} UlpDriverState;
+
+typedef struct {
+    UlpApi api;
+    const char *library; /* as the ICD file names it; or libcuda.so.1, gcc, clang */
+    const char *origin;  /* the ICD file or the variable that names it; or "" */
+    UlpDriverState state;
+    const char *reason; /* translated, with the loader's own words; "" if working */
+} UlpDriverStatus;
+
+/* The drivers (UlpDriverStatus) that have answered so far; after ulp_machine_list, all. The text
+ * lives as long as the machine. */
+GArray *ulp_machine_drivers(UlpMachine *machine);
+
+/* Adds a problem for each of those that is neither working nor absent. */
+void ulp_machine_report_problems(UlpMachine *machine, UlpReport *report);

@@ -1,0 +1,2 @@
+subdir('checkup')
+subdir('explain')

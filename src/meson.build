@@ -1,0 +1,45 @@
+# Each folder uses only those before it.
+foreach folder : ['base', 'number', 'formula', 'import', 'model', 'protocol', 'device', 'probe',
+                  'diagnosis', 'plot', 'report', 'run']
+  subdir(folder)
+endforeach
+
+resource_list = configure_file(
+  input: 'base/resources.gresource.xml.in',
+  output: 'resources.gresource.xml',
+  configuration: {'FILES': '<file>' + '</file><file>'.join(resources) + '</file>'},
+)
+resource_files = []
+foreach resource : resources
+  resource_files += files(meson.project_source_root() / resource)
+endforeach
+core_sources += custom_target('core-resources',
+  input: resource_list,
+  output: 'core-resources.c',
+  depend_files: resource_files,
+  command: [find_program('glib-compile-resources'), '--generate-source', '--manual-register',
+            '--c-name=ulp_core', '--sourcedir', meson.project_source_root(),
+            '--target=@OUTPUT@', '@INPUT@'],
+)
+
+core_library = static_library('ulpscope', core_sources,
+  include_directories: includes,
+  dependencies: core_dependencies,
+)
+core = declare_dependency(
+  link_with: core_library,
+  include_directories: includes,
+  dependencies: core_dependencies,
+)
+
+# The three programs are built side by side in this folder, which is how they find the worker.
+programs = []
+subdir('worker')
+subdir('cli')
+if get_option('window')
+  subdir('app')
+endif
+built_programs = {}
+foreach program : programs
+  built_programs += {program['name']: executable(program['name'], kwargs: program['build'])}
+endforeach

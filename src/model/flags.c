@@ -1,0 +1,296 @@
+#include "model/flags.h"
+
+#include <glib/gi18n.h>
+
+#define BIT(name) ULP_FLAG(ULP_FLAG_##name)
+
+static const UlpFlag table[ULP_FLAG_COUNT] = {
+    [ULP_FLAG_CL_FAST_RELAXED_MATH] = {ULP_API_OPENCL, "-cl-fast-relaxed-math", NULL,
+                                       N_("Fast math"),
+                                       N_("Trades accuracy for speed wherever the driver likes"),
+                                       .implies = BIT(CL_FINITE_MATH_ONLY) | BIT(CL_UNSAFE_MATH),
+                                       .counterparts = BIT(CUDA_FAST_MATH) | BIT(CC_FAST_MATH)},
+    [ULP_FLAG_CL_MAD_ENABLE] = {ULP_API_OPENCL, "-cl-mad-enable", NULL, N_("Multiply-add"),
+                                N_("Lets a*b + c become one instruction"), .implies = 0},
+    [ULP_FLAG_CL_NO_SIGNED_ZEROS] = {ULP_API_OPENCL, "-cl-no-signed-zeros", NULL,
+                                     N_("No signed zeros"),
+                                     N_("Treats -0 and +0 as the same number"),
+                                     .licence = ULP_MAY_IGNORE_ZERO_SIGN},
+    [ULP_FLAG_CL_DENORMS_ARE_ZERO] = {ULP_API_OPENCL, "-cl-denorms-are-zero", NULL,
+                                      N_("Flush to zero"),
+                                      N_("Lets the very smallest numbers become 0"),
+                                      .counterparts = BIT(CUDA_FTZ), .licence = ULP_MAY_FLUSH},
+    [ULP_FLAG_CL_FINITE_MATH_ONLY] = {ULP_API_OPENCL, "-cl-finite-math-only", NULL,
+                                      N_("Finite math only"),
+                                      N_("Assumes that no value is infinite or NaN"),
+                                      .licence = ULP_MAY_ASSUME_FINITE},
+    [ULP_FLAG_CL_UNSAFE_MATH] = {ULP_API_OPENCL, "-cl-unsafe-math-optimizations", NULL,
+                                 N_("Unsafe math"),
+                                 N_("Allows reordered arithmetic and rougher functions"),
+                                 .implies = BIT(CL_MAD_ENABLE) | BIT(CL_NO_SIGNED_ZEROS) |
+                                            BIT(CL_DENORMS_ARE_ZERO),
+                                 .counterparts = BIT(CUDA_FAST_MATH) | BIT(CC_FAST_MATH),
+                                 .licence = ULP_MAY_RELAX_FUNCTIONS | ULP_MAY_ASSUME_FINITE},
+    [ULP_FLAG_CL_CORRECTLY_ROUNDED] = {ULP_API_OPENCL, "-cl-fp32-correctly-rounded-divide-sqrt",
+                                       NULL, N_("Exact divide and root"),
+                                       N_("Rounds division and square root as a CPU does"),
+                                       .implies = 0},
+    [ULP_FLAG_CL_SINGLE_CONSTANT] = {ULP_API_OPENCL, "-cl-single-precision-constant", NULL,
+                                     N_("Single-precision constants"),
+                                     N_("Keeps only 7 digits of each number in the source"),
+                                     .licence = ULP_MAY_NARROW_LITERALS},
+    [ULP_FLAG_CL_OPT_DISABLE] = {ULP_API_OPENCL, "-cl-opt-disable", NULL, N_("No optimization"),
+                                 N_("Shows whether the optimizer is to blame"), .implies = 0},
+    [ULP_FLAG_CL_STD_1_2] = {ULP_API_OPENCL, "-cl-std=CL1.2", NULL, "OpenCL C 1.2",
+                             N_("Promises no accuracy under unsafe math"), .group = N_("Language")},
+    [ULP_FLAG_CL_STD_2_0] = {ULP_API_OPENCL, "-cl-std=CL2.0", NULL, "OpenCL C 2.0",
+                             N_("Promises some accuracy under unsafe math"),
+                             .group = N_("Language")},
+    [ULP_FLAG_CL_STD_3_0] = {ULP_API_OPENCL, "-cl-std=CL3.0", NULL, "OpenCL C 3.0",
+                             N_("Promises some accuracy under unsafe math"),
+                             .group = N_("Language")},
+
+    [ULP_FLAG_CUDA_FAST_MATH] = {ULP_API_CUDA, "--use_fast_math", NULL, N_("Fast math"),
+                                 N_("Swaps exp, log, sin, pow and others for rough versions"),
+                                 .implies = BIT(CUDA_FTZ) | BIT(CUDA_APPROXIMATE_DIVIDE) |
+                                            BIT(CUDA_APPROXIMATE_SQRT),
+                                 .counterparts = BIT(CL_FAST_RELAXED_MATH) | BIT(CC_FAST_MATH),
+                                 .licence = ULP_MAY_RELAX_FUNCTIONS},
+    [ULP_FLAG_CUDA_NO_FMAD] = {ULP_API_CUDA, "--fmad=false", "--fmad=true",
+                               N_("No fused multiply-add"),
+                               N_("Rounds a*b before adding c, as a CPU does"), .implies = 0},
+    [ULP_FLAG_CUDA_FTZ] = {ULP_API_CUDA, "--ftz=true", "--ftz=false", N_("Flush to zero"),
+                           N_("Turns the very smallest numbers into 0"),
+                           .counterparts = BIT(CL_DENORMS_ARE_ZERO), .licence = ULP_MAY_FLUSH},
+    [ULP_FLAG_CUDA_APPROXIMATE_DIVIDE] = {ULP_API_CUDA, "--prec-div=false", "--prec-div=true",
+                                          N_("Approximate divide"),
+                                          N_("Divides faster, but may miss the last digit"),
+                                          .licence = ULP_MAY_APPROXIMATE_DIVIDE},
+    [ULP_FLAG_CUDA_APPROXIMATE_SQRT] = {ULP_API_CUDA, "--prec-sqrt=false", "--prec-sqrt=true",
+                                        N_("Approximate square root"),
+                                        N_("Takes roots faster, but may miss the last digit"),
+                                        .licence = ULP_MAY_APPROXIMATE_SQRT},
+
+    [ULP_FLAG_CC_O2] = {ULP_API_CC, "-O2", NULL, "-O2", N_("The usual optimizations"),
+                        .group = N_("Optimization")},
+    [ULP_FLAG_CC_O3] = {ULP_API_CC, "-O3", NULL, "-O3", N_("Also turns loops into vector code"),
+                        .group = N_("Optimization")},
+    [ULP_FLAG_CC_NATIVE] = {ULP_API_CC, "-march=native", NULL, N_("This processor's instructions"),
+                            N_("Makes fused multiply-add available to the compiler"), .implies = 0},
+    [ULP_FLAG_CC_CONTRACT_OFF] = {ULP_API_CC, "-ffp-contract=off", NULL, N_("Never"),
+                                  N_("Rounds a*b before adding c"), .group = N_("Contraction")},
+    [ULP_FLAG_CC_CONTRACT_ON] = {ULP_API_CC, "-ffp-contract=on", NULL, N_("Within a statement"),
+                                 N_("May fuse a*b + c where one statement holds both"),
+                                 .group = N_("Contraction")},
+    [ULP_FLAG_CC_CONTRACT_FAST] = {ULP_API_CC, "-ffp-contract=fast", NULL, N_("Across statements"),
+                                   N_("May fuse any product into any sum"),
+                                   .group = N_("Contraction")},
+    [ULP_FLAG_CC_FAST_MATH] = {ULP_API_CC, "-ffast-math", NULL, N_("Fast math"),
+                               N_("Allows reordered arithmetic and rougher functions"),
+                               .counterparts = BIT(CL_FAST_RELAXED_MATH) | BIT(CUDA_FAST_MATH),
+                               .licence = ULP_MAY_RELAX_FUNCTIONS | ULP_MAY_ASSUME_FINITE |
+                                          ULP_MAY_FLUSH | ULP_MAY_APPROXIMATE_DIVIDE |
+                                          ULP_MAY_APPROXIMATE_SQRT | ULP_MAY_IGNORE_ZERO_SIGN},
+};
+
+static const UlpPreset presets[] = {
+    {ULP_API_OPENCL, N_("No flags"), "", ULP_FMA_DEFAULT},
+    {ULP_API_OPENCL, N_("Like the CPU"), "-cl-fp32-correctly-rounded-divide-sqrt", ULP_FMA_OFF},
+    {ULP_API_OPENCL, N_("Ansel today"), "-cl-mad-enable -cl-no-signed-zeros", ULP_FMA_DEFAULT},
+    {ULP_API_OPENCL, N_("Older Ansel"),
+     "-cl-fast-relaxed-math -cl-no-signed-zeros -cl-unsafe-math-optimizations", ULP_FMA_DEFAULT},
+    {ULP_API_OPENCL, N_("Fast"), "-cl-fast-relaxed-math", ULP_FMA_DEFAULT},
+    {ULP_API_CUDA, N_("No flags"), "", ULP_FMA_DEFAULT},
+    {ULP_API_CUDA, N_("Like the CPU"), "", ULP_FMA_OFF},
+    {ULP_API_CUDA, "CuPy", "--ftz=true", ULP_FMA_DEFAULT},
+    {ULP_API_CUDA, N_("Fast"), "--use_fast_math", ULP_FMA_DEFAULT},
+    {ULP_API_CC, N_("No flags"), "", ULP_FMA_DEFAULT},
+    {ULP_API_CC, N_("Usual"), "-O2", ULP_FMA_DEFAULT},
+    {ULP_API_CC, N_("Native"), "-O2 -march=native", ULP_FMA_DEFAULT},
+    {ULP_API_CC, N_("Fast"), "-O3 -ffast-math", ULP_FMA_DEFAULT},
+    {0},
+};
+
+const UlpFlag *ulp_flag(UlpFlagId id)
+{
+    return &table[id];
+}
+
+const UlpPreset *ulp_presets(void)
+{
+    return presets;
+}
+
+const char *ulp_flag_unsupported(UlpFlagId id, const UlpDeviceInfo *device)
+{
+    if (table[id].api != device->api)
+        return _("This flag belongs to another kind of device.");
+    if (id == ULP_FLAG_CL_CORRECTLY_ROUNDED && !device->correctly_rounded_divide)
+        return _("This device cannot round division and square root correctly.");
+    if ((id == ULP_FLAG_CL_STD_2_0 && strcmp(device->version, "OpenCL 2") < 0) ||
+        (id == ULP_FLAG_CL_STD_3_0 && strcmp(device->version, "OpenCL 3") < 0))
+        return _("This device's OpenCL version is older.");
+    return NULL;
+}
+
+UlpFlags ulp_flags_of_api(UlpApi api)
+{
+    UlpFlags flags = 0;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if (table[id].api == api)
+            flags |= ULP_FLAG(id);
+    return flags;
+}
+
+/* NVRTC takes each option with one dash or two, and its value after a space too. */
+static GStrv split_words(UlpApi api, const char *options)
+{
+    g_auto(GStrv) words = g_strsplit_set(options != NULL ? options : "", " \t\r\n", -1);
+    GPtrArray *kept = g_ptr_array_new();
+    for (char **word = words; *word != NULL; word++) {
+        const bool is_value = g_str_equal(*word, "true") || g_str_equal(*word, "false");
+        if (api == ULP_API_CUDA && is_value && kept->len > 0) {
+            g_autofree char *option = g_ptr_array_steal_index(kept, kept->len - 1);
+            g_ptr_array_add(kept, g_strjoin("=", option, *word, NULL));
+        } else if (**word != '\0') {
+            g_ptr_array_add(kept, g_strdup(*word));
+        }
+    }
+    g_ptr_array_add(kept, NULL);
+    return (GStrv)g_ptr_array_free(kept, FALSE);
+}
+
+static bool spells(const UlpFlag *flag, const char *spelling, const char *word)
+{
+    return spelling != NULL && (g_str_equal(word, spelling) ||
+                                (flag->api == ULP_API_CUDA && g_str_equal(word, spelling + 1)));
+}
+
+static UlpFlags group_of(UlpFlagId id)
+{
+    UlpFlags group = ULP_FLAG(id);
+    for (UlpFlagId other = 0; other < ULP_FLAG_COUNT && table[id].group != NULL; other++)
+        if (g_strcmp0(table[other].group, table[id].group) == 0)
+            group |= ULP_FLAG(other);
+    return group;
+}
+
+typedef struct {
+    UlpFlags named;
+    UlpFlags denied; /* by their opposites */
+} Reading;
+
+static bool read_word(UlpApi api, const char *word, Reading *reading)
+{
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++) {
+        const UlpFlag *flag = &table[id];
+        if (flag->api == api && spells(flag, flag->option, word)) {
+            reading->named = (reading->named & ~group_of(id)) | ULP_FLAG(id);
+            reading->denied &= ~ULP_FLAG(id);
+            return true;
+        }
+        if (flag->api == api && spells(flag, flag->opposite, word)) {
+            reading->named &= ~ULP_FLAG(id);
+            reading->denied |= ULP_FLAG(id);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void append_word(GString *text, const char *word)
+{
+    if (text->len > 0 && *word != '\0')
+        g_string_append_c(text, ' ');
+    g_string_append(text, word);
+}
+
+static Reading read_options(UlpApi api, const char *options, char **unknown)
+{
+    Reading reading = {0};
+    g_autoptr(GString) rest = g_string_new(NULL);
+    g_auto(GStrv) words = split_words(api, options);
+    for (char **word = words; *word != NULL; word++)
+        if (!read_word(api, *word, &reading))
+            append_word(rest, *word);
+    if (unknown != NULL)
+        *unknown = g_strdup(rest->str);
+    return reading;
+}
+
+UlpFlags ulp_flags_parse(UlpApi api, const char *options, char **unknown)
+{
+    return read_options(api, options, unknown).named;
+}
+
+char *ulp_flags_to_string(UlpFlags flags, const char *extra)
+{
+    GString *text = g_string_new(NULL);
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if ((flags & ULP_FLAG(id)) != 0)
+            append_word(text, table[id].option);
+    append_word(text, extra != NULL ? extra : "");
+    return g_string_free(text, FALSE);
+}
+
+UlpFlags ulp_flags_closure(UlpFlags flags)
+{
+    for (UlpFlags before = 0; before != flags;) {
+        before = flags;
+        for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+            if ((flags & ULP_FLAG(id)) != 0)
+                flags |= table[id].implies;
+    }
+    return flags;
+}
+
+UlpLicence ulp_flags_licence(UlpApi api, const char *options)
+{
+    const Reading reading = read_options(api, options, NULL);
+    const UlpFlags flags = ulp_flags_closure(reading.named) & ~reading.denied;
+    UlpLicence licence = 0;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if ((flags & ULP_FLAG(id)) != 0)
+            licence |= table[id].licence;
+    return licence;
+}
+
+UlpFlags ulp_flags_translate(UlpFlags flags, UlpApi api)
+{
+    UlpFlags near = flags;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if ((flags & ULP_FLAG(id)) != 0)
+            near |= table[id].counterparts;
+    return near & ulp_flags_of_api(api);
+}
+
+char *ulp_flags_with_fma(UlpApi api, const char *options, UlpFma fma)
+{
+    const UlpFlagId off = api == ULP_API_CUDA ? ULP_FLAG_CUDA_NO_FMAD : ULP_FLAG_CC_CONTRACT_OFF;
+    const bool by_option = fma != ULP_FMA_DEFAULT && table[off].api == api;
+    GString *text = g_string_new(NULL);
+    g_auto(GStrv) words = split_words(api, options);
+    for (char **word = words; *word != NULL; word++) {
+        Reading reading = {0};
+        read_word(api, *word, &reading);
+        if (!by_option || ((reading.named | reading.denied) & group_of(off)) == 0)
+            append_word(text, *word);
+    }
+    if (by_option)
+        append_word(text, table[off].option);
+    return g_string_free(text, FALSE);
+}
+
+const char *ulp_fma_pragma(UlpApi api, UlpFma fma)
+{
+    return api == ULP_API_OPENCL && fma != ULP_FMA_DEFAULT ? "#pragma OPENCL FP_CONTRACT OFF"
+                                                           : NULL;
+}
+
+char *ulp_flags_title(const char *options, UlpFma fma)
+{
+    const char *flags = options != NULL && *options != '\0' ? options : _("no flags");
+    if (fma == ULP_FMA_DEFAULT)
+        return g_strdup(flags);
+    return g_strdup_printf(fma == ULP_FMA_OFF ? _("%s, FMA off") : _("%s, FMA forced"), flags);
+}

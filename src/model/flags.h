@@ -1,0 +1,104 @@
+/* The one table of build flags: what each means, implies, and corresponds to elsewhere. */
+#pragma once
+
+#include "model/device-info.h"
+#include "model/request.h"
+
+typedef enum {
+    ULP_FLAG_CL_FAST_RELAXED_MATH,
+    ULP_FLAG_CL_MAD_ENABLE,
+    ULP_FLAG_CL_NO_SIGNED_ZEROS,
+    ULP_FLAG_CL_DENORMS_ARE_ZERO,
+    ULP_FLAG_CL_FINITE_MATH_ONLY,
+    ULP_FLAG_CL_UNSAFE_MATH,
+    ULP_FLAG_CL_CORRECTLY_ROUNDED,
+    ULP_FLAG_CL_SINGLE_CONSTANT,
+    ULP_FLAG_CL_OPT_DISABLE,
+    ULP_FLAG_CL_STD_1_2,
+    ULP_FLAG_CL_STD_2_0,
+    ULP_FLAG_CL_STD_3_0,
+    ULP_FLAG_CUDA_FAST_MATH,
+    ULP_FLAG_CUDA_NO_FMAD,
+    ULP_FLAG_CUDA_FTZ,
+    ULP_FLAG_CUDA_APPROXIMATE_DIVIDE,
+    ULP_FLAG_CUDA_APPROXIMATE_SQRT,
+    ULP_FLAG_CC_O2,
+    ULP_FLAG_CC_O3,
+    ULP_FLAG_CC_NATIVE,
+    ULP_FLAG_CC_CONTRACT_OFF,
+    ULP_FLAG_CC_CONTRACT_ON,
+    ULP_FLAG_CC_CONTRACT_FAST,
+    ULP_FLAG_CC_FAST_MATH,
+    ULP_FLAG_COUNT,
+} UlpFlagId;
+
+/* A set of known flags. */
+typedef uint32_t UlpFlags;
+#define ULP_FLAG(id) ((UlpFlags)1 << (id))
+
+/* What flags permit a compiler to do; whether it does is for probes to measure. */
+typedef enum {
+    ULP_MAY_FLUSH = 1 << 0,
+    ULP_MAY_ASSUME_FINITE = 1 << 1,
+    ULP_MAY_RELAX_FUNCTIONS = 1 << 2,
+    ULP_MAY_APPROXIMATE_DIVIDE = 1 << 3,
+    ULP_MAY_APPROXIMATE_SQRT = 1 << 4,
+    ULP_MAY_IGNORE_ZERO_SIGN = 1 << 5,
+    ULP_MAY_NARROW_LITERALS = 1 << 6,
+} UlpLicence;
+
+typedef struct {
+    UlpApi api;
+    const char *option;
+    const char *opposite; /* the spelling that asks for the default, or NULL */
+    const char *title;    /* pass through gettext */
+    const char *help;     /* one plain line; pass through gettext */
+    const char *group;    /* flags of one group exclude each other; or NULL; pass through gettext */
+    UlpFlags implies;     /* directly */
+    UlpFlags counterparts; /* the nearest flags of the other APIs */
+    UlpLicence licence;    /* without what it implies */
+} UlpFlag;
+
+const UlpFlag *ulp_flag(UlpFlagId id);
+
+/* Why the device cannot take the flag, translated; NULL if it can. */
+const char *ulp_flag_unsupported(UlpFlagId id, const UlpDeviceInfo *device);
+
+/* All flags of an API. */
+UlpFlags ulp_flags_of_api(UlpApi api);
+
+/* The known flags that an option string names; NULL counts as "". `unknown`, if not NULL, gets the
+ * words that are neither a known flag nor its opposite, as one string, which may be empty. */
+UlpFlags ulp_flags_parse(UlpApi api, const char *options, char **unknown);
+
+/* The option string, in the table's order, followed by `extra` unless that is NULL. */
+char *ulp_flags_to_string(UlpFlags flags, const char *extra);
+
+/* `flags` and all that they imply. */
+UlpFlags ulp_flags_closure(UlpFlags flags);
+
+/* What an option string permits, implied flags included. */
+UlpLicence ulp_flags_licence(UlpApi api, const char *options);
+
+/* The flags of `api` that come nearest to `flags`. FMA is a setting of its own, so --fmad=false has
+ * no counterpart: it is ULP_FMA_OFF. */
+UlpFlags ulp_flags_translate(UlpFlags flags, UlpApi api);
+
+/* The exact options that the compiler gets for `options` under an FMA setting. */
+char *ulp_flags_with_fma(UlpApi api, const char *options, UlpFma fma);
+
+/* The line that a kernel's source needs for an FMA setting, or NULL. */
+const char *ulp_fma_pragma(UlpApi api, UlpFma fma);
+
+/* For headings: "-cl-mad-enable, FMA off", or "no flags". Translated. */
+char *ulp_flags_title(const char *options, UlpFma fma);
+
+typedef struct {
+    UlpApi api;
+    const char *title; /* pass through gettext */
+    const char *options;
+    UlpFma fma;
+} UlpPreset;
+
+/* Those of every API; the last has a NULL title. */
+const UlpPreset *ulp_presets(void);

@@ -1,0 +1,63 @@
+#include "number/grade.h"
+
+#include <float.h>
+#include <glib/gi18n.h>
+#include <math.h>
+
+static const char *const names[] = {N_("accurate"), N_("degraded"), N_("broken")};
+
+const char *ulp_grade_name(UlpGrade grade)
+{
+    return names[grade];
+}
+
+const char *ulp_grade_title(UlpGrade grade)
+{
+    return _(names[grade]);
+}
+
+bool ulp_grade_parse(const char *name, UlpGrade *grade)
+{
+    for (UlpGrade each = ULP_ACCURATE; each <= ULP_BROKEN; each++) {
+        if (g_str_equal(name, names[each])) {
+            *grade = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+double ulp_scaled_error(double got, long double exact, double floor)
+{
+    if (got == exact)
+        return 0;
+    const long double scaled = fabsl(got - exact) / MAX(fabsl(exact), floor);
+    return scaled > DBL_MAX ? DBL_MAX : (double)scaled;
+}
+
+double ulp_scaled_floor(double peak)
+{
+    return peak / 1000;
+}
+
+double ulp_graded_floor(double peak)
+{
+    return fmin(ulp_scaled_floor(peak), 0.01);
+}
+
+double ulp_grade_threshold(UlpType type, UlpGrade grade)
+{
+    static const double thresholds[][3] = {
+        [ULP_F16] = {0, 1e-2, 1e-1},
+        [ULP_F32] = {0, 1e-4, 1e-2},
+        [ULP_F64] = {0, 1e-12, 1e-9},
+    };
+    return thresholds[type][grade];
+}
+
+UlpGrade ulp_grade_of(UlpType type, double graded_error)
+{
+    if (graded_error <= ulp_grade_threshold(type, ULP_DEGRADED))
+        return ULP_ACCURATE;
+    return graded_error <= ulp_grade_threshold(type, ULP_BROKEN) ? ULP_DEGRADED : ULP_BROKEN;
+}

@@ -1,0 +1,1 @@
+core_sources += files('format.c', 'grade.c', 'text.c')

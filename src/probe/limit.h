@@ -1,0 +1,55 @@
+/* The accuracy that a vendor documents for one operation, from data/limits.tsv. */
+#pragma once
+
+#include "model/device-info.h"
+
+typedef enum {
+    ULP_LIMIT_NONE,
+    ULP_LIMIT_WITHIN,
+    ULP_LIMIT_EXCEEDED,
+} UlpLimitVerdict;
+
+const char *ulp_limit_verdict_name(UlpLimitVerdict verdict); /* as in reports */
+
+/* An error may reach ulps + floor(|slope * x|) ULP, or `absolute`, or `relative` times the exact
+ * value. Only one of the three is given. */
+typedef struct {
+    bool defined;
+    double ulps, slope, absolute, relative;
+} UlpBound;
+
+typedef struct {
+    UlpBound inside; /* where operand number `operand`, or its size, is from `low` to `high` */
+    UlpBound outside;
+    double low, high;
+    bool by_size;
+    int operand;      /* ULP_EVERY_OPERAND: all must be inside */
+    bool whole_steps; /* counted from the correctly rounded result (CUDA), not from the exact one */
+    bool relaxed;     /* it holds because of a flag; without, a tighter one would */
+    /* Going past it is permitted: the vendor allows another formula with no bound, or promises
+     * nothing to a program of this language version. */
+    bool advisory;
+} UlpLimit;
+
+enum {
+    ULP_EVERY_OPERAND = -1,
+};
+
+/* For an operation as ulp_formula_operation names it (NULL has none), built with `flags`. If
+ * nothing is documented, neither bound is defined. */
+UlpLimit ulp_limit_find(const UlpDeviceInfo *device, const char *flags, UlpType type,
+                        const char *operation);
+
+/* The bound at a row of operands; it may be undefined. */
+const UlpBound *ulp_limit_bound(const UlpLimit *limit, const double *operands, size_t count);
+
+/* The largest |got - exact| that a defined bound allows. */
+long double ulp_limit_allowance(const UlpLimit *limit, const UlpBound *bound, UlpType type,
+                                double x, long double exact);
+
+/* In the vendor's own metric; `got` and `exact` are finite. */
+bool ulp_limit_exceeded(const UlpLimit *limit, const UlpBound *bound, UlpType type, double x,
+                        double got, long double exact);
+
+/* Translated: "3 ULP", "2^-11 absolute from -3.142 to 3.142"; NULL if there is none. */
+char *ulp_limit_describe(const UlpLimit *limit);

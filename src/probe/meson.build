@@ -1,0 +1,4 @@
+subdir('sweep')
+subdir('simulation')
+subdir('behaviour')
+subdir('case')

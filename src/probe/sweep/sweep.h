@@ -1,0 +1,105 @@
+/* Error against input for one formula on one device. Every figure has been confirmed by MPFR. */
+#pragma once
+
+#include "probe/binding.h"
+#include "probe/limit.h"
+#include "probe/probe.h"
+
+/* One input, and how the device did there. */
+typedef struct {
+    bool found;
+    double input;
+    double got;
+    long double exact;
+    double size; /* the figure that it is the witness of */
+} UlpWitness;
+
+/* What a sweep keeps the worst of. Flushed results and special mismatches are in none of these. */
+typedef enum {
+    ULP_METRIC_ULP,
+    ULP_METRIC_SCALED,
+    ULP_METRIC_GRADED, /* the scaled error that grades, over the inputs that the flags promise */
+    ULP_METRIC_EXEMPT, /* the same over the inputs that they exempt */
+    ULP_METRIC_LIMIT,  /* the error over what the documented limit allows */
+    ULP_METRIC_COUNT,
+} UlpMetric;
+
+/* What a sweep counts apart. */
+typedef enum {
+    ULP_ODDITY_FLUSHED,
+    ULP_ODDITY_SPECIAL, /* a NaN or infinity that the exact value does not share, or the reverse */
+    ULP_ODDITY_EXEMPT_SPECIAL, /* the same where the flags exempt it */
+    ULP_ODDITY_UNWRITTEN,
+    ULP_ODDITY_COUNT,
+} UlpOddity;
+
+typedef struct {
+    UlpWitness worst[ULP_METRIC_COUNT];
+    UlpWitness first[ULP_ODDITY_COUNT];
+    uint64_t counts[ULP_ODDITY_COUNT];
+} UlpTally;
+
+enum {
+    ULP_SWEEP_COLUMNS = 512,
+};
+
+/* Immutable. */
+typedef struct {
+    UlpRequest *request;
+    UlpDeviceInfo *device;
+    UlpBinding *binding;
+    double low, high;
+    bool by_bits;
+    bool exhaustive;
+    uint64_t inputs;
+    double peak; /* the largest |exact| that is finite in the type */
+
+    UlpTally total;
+    UlpTally *columns; /* ULP_SWEEP_COLUMNS of them, along the range; NULL if not asked for */
+
+    UlpLimit limit;
+    UlpLimitVerdict verdict;
+    bool flush_allowed; /* by the flags, or because the device has no subnormals */
+    /* Correctly rounded operations miss the threshold as well, and the device is within ten times
+     * their error: the formula is at fault. */
+    bool ill_conditioned;
+    UlpGrade grade;          /* over all inputs */
+    UlpGrade promised_grade; /* without what the flags exempt: a check-up's grade */
+
+    /* For samples: a digest of all outputs, and how they compare with the CPU's, bit for bit. */
+    uint64_t digest;
+    uint64_t different_from_cpu;
+    UlpWitness first_different;
+    char *source; /* the kernel, and the compiler's log; "" on `cpu` */
+    char *log;
+} UlpSweep;
+
+/* formula, set, range, samples, exhaustive, spacing, and the side to compare with. */
+extern const UlpParameter ulp_sweep_parameters[];
+
+typedef enum {
+    ULP_SWEEP_TOTALS,  /* much faster where only the verdict matters */
+    ULP_SWEEP_PLOTTED, /* with `columns` */
+} UlpSweepDetail;
+
+/* Sweeps the request's formula under its flags, FMA setting and type, on `device`. Absent settings
+ * take their defaults. The range "all" stands for every bit pattern: sampled, it is spaced by bits
+ * and includes the zeros, infinities, NaN and the ends of the normal and subnormal ranges.
+ * The reference values are cached, so other flags and devices cost only their kernel. It leaves the
+ * job's report alone, so threads may share the job. */
+UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                            UlpSweepDetail detail, GError **error);
+
+/* Starts the builds for that without waiting. */
+void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request);
+
+void ulp_sweep_free(UlpSweep *sweep);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSweep, ulp_sweep_free)
+
+/* The input that best shows why the sweep got `promised_grade` (or `grade`, with `exempt_too`). For
+ * an accurate sweep, the one with the largest graded error. */
+const UlpWitness *ulp_sweep_witness(const UlpSweep *sweep, bool exempt_too);
+
+/* The result, with its witnesses. It has figures if `sweep` has columns; `against` (or NULL) is
+ * drawn on their left. */
+UlpResult *ulp_sweep_to_result(const UlpSweep *sweep, const UlpSweep *against);

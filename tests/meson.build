@@ -1,0 +1,46 @@
+# Each folder adds to `tests`: {'name': 'core/number'} is built from core/test-number.c. Optional
+# keys: 'sources' and 'dependencies' (more of them), 'depends' (targets that it runs or loads),
+# 'wrapper' (a command to run it under) and 'timeout' (seconds).
+tests = []
+
+test_environment = environment({
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'ULPSCOPE_WORKER': meson.project_build_root() / 'src' / 'ulpscope-worker',
+  'LC_ALL': 'C.UTF-8',
+})
+
+subdir('support')
+foreach folder : ['core', 'formula', 'import', 'device', 'plot', 'report', 'cli', 'checkup',
+                  'simulation', 'explain', 'case']
+  subdir(folder)
+endforeach
+if get_option('window')
+  subdir('app')
+endif
+
+programs_under_test = []
+foreach name, program : built_programs
+  programs_under_test += program
+endforeach
+
+foreach each : tests
+  parts = each['name'].split('/')
+  program = executable('test-' + '-'.join(parts),
+    parts[0] / 'test-' + parts[1] + '.c', each.get('sources', []),
+    dependencies: [test_support, each.get('dependencies', [])],
+  )
+  command = each.get('wrapper', []) + [program]
+  arguments = []
+  foreach i : range(1, command.length())
+    arguments += command[i]
+  endforeach
+  test(parts[1], command[0],
+    args: arguments + ['--tap'],
+    suite: parts[0],
+    protocol: 'tap',
+    env: test_environment,
+    depends: programs_under_test + each.get('depends', []),
+    timeout: each.get('timeout', 300),
+  )
+endforeach

@@ -1,0 +1,34 @@
+/* Running the product's probes from tests, on the real drivers of the machine. */
+#pragma once
+
+#include "run/run.h"
+
+typedef enum {
+    TEST_CPU = 1 << 0,
+    TEST_POCL = 1 << 1,
+    TEST_INTEL = 1 << 2,
+    TEST_NVIDIA_OPENCL = 1 << 3,
+    TEST_CUDA = 1 << 4,
+    TEST_GCC = 1 << 5,
+    TEST_CLANG = 1 << 6,
+    TEST_OPENCL = TEST_POCL | TEST_INTEL | TEST_NVIDIA_OPENCL,
+    TEST_EVERY_BACK_END = (1 << 7) - 1,
+} TestBackEnd;
+
+typedef void (*TestOnDevice)(UlpDevice *device, TestBackEnd back_end);
+
+/* One machine for the whole test program. */
+UlpMachine *test_machine(void);
+
+/* The back end's first device; or NULL, having marked the test as skipped. */
+UlpDevice *test_device(TestBackEnd back_end);
+
+/* Adds the test PATH/NAME for each of the back ends. Those that are absent skip. */
+void test_add_on_devices(const char *path, TestBackEnd back_ends, TestOnDevice test);
+
+/* A request with the settings NAME, VALUE, ..., NULL. `device` and `flags` may be NULL. */
+UlpRequest *test_request(const char *probe, const UlpDevice *device, const char *flags,
+                         ...) G_GNUC_NULL_TERMINATED;
+
+/* Runs one request. With a NULL `error`, it asserts success. */
+UlpReport *test_run(const UlpRequest *request, GError **error);
