@@ -1,0 +1,1 @@
+core_dependencies += dependency('pangocairo', include_type: 'system')
