@@ -1,0 +1,72 @@
+/* Numbers and images as people paste and save them: printed arrays, tables, .npy files, raw binary,
+ * PNG, JPEG, TIFF and PFM. The content decides the form, and what it leaves open is an error that
+ * names the option that settles it. Time is linear, and memory does not grow with the count, except
+ * for the few layouts that are not stored row by row. */
+#pragma once
+
+#include "number/format.h"
+
+#include <gio/gio.h>
+
+enum {
+    ULP_MOST_VALUES = 1 << 28,
+};
+
+/* All but `type` may be NULL. Messages name them as --column, --decimal and --raw. */
+typedef struct {
+    UlpType type;        /* of what does not tell its own */
+    const char *column;  /* a heading, or a number from 1; NULL: all that hold data, row by row */
+    const char *decimal; /* "point" or "comma" */
+    const char *raw;     /* the file is bare binary of this type: "f32", "i16", "f64be" */
+} UlpImportOptions;
+
+typedef struct {
+    const char *form;  /* translated: "printed array", "PNG image" */
+    char element[8];   /* "f32", "bf16", "u16"; "" where the data does not tell */
+    UlpType type;      /* the float type that `element` names, else the options' */
+    bool type_known;   /* the data names `type` */
+    bool printed;      /* decimal text: a value is the nearest double, not yet rounded to `type` */
+    double full_scale; /* for an image of whole numbers, the value of white; else 0 */
+    size_t count;
+    size_t columns;  /* values in each row, or in each tuple; 1 where rows differ or there is one */
+    size_t channels; /* for an image, values in each pixel, of which a row has `columns`; else 0 */
+    bool elided;     /* "..." stands for values that are missing */
+    /* Translated: the headings or numbers of the columns that are read, for a table; else NULL. */
+    GStrv headings;
+    GPtrArray *notes; /* char *: translated sentences on what was passed over or is missing */
+} UlpImportInfo;
+
+typedef struct UlpReader UlpReader;
+
+/* Works out the form, which for text takes one pass over it. `stream` must be seekable. `label`
+ * names the data in messages, and its ending is a hint. Data without any number is an error. */
+UlpReader *ulp_reader_new(GInputStream *stream, const char *label, const UlpImportOptions *options,
+                          GCancellable *cancellable, GError **error);
+void ulp_reader_free(UlpReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpReader, ulp_reader_free)
+
+const UlpImportInfo *ulp_reader_info(const UlpReader *reader);
+
+/* Reads the next `count` values, row by row; there must be that many left. A printed number stands
+ * for an interval: `radii`, unless NULL, gets half a unit of its last digit (0.5 for "41", 0.005
+ * for "1.50"), and 0 for what is exact: binary data, hex floats, bit patterns, NaN, infinity. */
+bool ulp_reader_read(UlpReader *reader, size_t count, double *values, double *radii,
+                     GError **error);
+
+/* What was read, in one translated line: the count, the type, the form and the first values. */
+char *ulp_reader_describe(const UlpReader *reader);
+
+/* All of the data at once. */
+typedef struct {
+    UlpReader *reader; /* for its description */
+    size_t count;
+    double *values;
+    double *radii;
+} UlpNumbers;
+
+/* Fails before reading where there are more than `most` values. */
+UlpNumbers *ulp_numbers_read(GInputStream *stream, const char *label,
+                             const UlpImportOptions *options, size_t most,
+                             GCancellable *cancellable, GError **error);
+void ulp_numbers_free(UlpNumbers *numbers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpNumbers, ulp_numbers_free)
