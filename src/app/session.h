@@ -1,0 +1,69 @@
+/* What one window's pages share: the machine, its devices, and the set-up chosen in the sidebar.
+ * Main thread only.
+ *
+ * Signals, without arguments unless named:
+ *   devices-changed         more devices or problems are known
+ *   setup-changed           the device, its flags or the FMA setting changed
+ *   busy-changed            the first run began, or the last one ended
+ *   open-result (pointer)   a UlpResult should be shown on its probe's page
+ *   toast (string)          a short message should be shown */
+#pragma once
+
+#include "run/run.h"
+
+#include <gtk/gtk.h>
+
+#define ULP_TYPE_SESSION (ulp_session_get_type())
+G_DECLARE_FINAL_TYPE(UlpSession, ulp_session, ULP, SESSION, GObject)
+
+/* The set-up that a session starts with. Any of the text may be NULL. */
+typedef struct {
+    const char *device_id;
+    const char *device_api; /* with `device_name`, where there is no ID */
+    const char *device_name;
+    const char *flags; /* for whichever device is chosen first */
+    UlpFma fma;
+} UlpWish;
+
+/* Starts looking for devices. With a `saved` report, the session's window only shows that. */
+UlpSession *ulp_session_new(UlpMachine *machine, UlpReport *saved, const UlpWish *wish);
+
+/* Makes it the session of `window` and of every widget in it. */
+void ulp_session_attach(UlpSession *self, GtkWidget *window);
+/* NULL while the widget is in no window. */
+UlpSession *ulp_session_of(GtkWidget *widget);
+
+UlpMachine *ulp_session_machine(UlpSession *self);
+
+/* The opened report, which is read-only; NULL in a window that measures. It never changes. */
+UlpReport *ulp_session_saved(UlpSession *self);
+
+/* This machine's devices and problems, as far as they are known. Never NULL. */
+UlpReport *ulp_session_devices(UlpSession *self);
+bool ulp_session_is_searching(UlpSession *self);
+
+/* The chosen device: NULL only until the first is found. */
+UlpDeviceInfo *ulp_session_device(UlpSession *self);
+const char *ulp_session_flags(UlpSession *self);
+UlpFma ulp_session_fma(UlpSession *self);
+
+/* Each API keeps its own flags, which come back with its devices. False for an unknown device. */
+bool ulp_session_choose_device(UlpSession *self, const char *id);
+void ulp_session_choose_flags(UlpSession *self, const char *flags, UlpFma fma);
+const char *ulp_session_api_flags(UlpSession *self, UlpApi api);
+void ulp_session_set_api_flags(UlpSession *self, UlpApi api, const char *flags);
+
+/* A request for the chosen device, with its flags and FMA setting. */
+UlpRequest *ulp_session_request(UlpSession *self, const char *probe);
+
+/* Goes to the page of the result's probe. A window that measures takes over the result's device,
+ * flags and parameters and runs it afresh; one with a saved report shows the result as it is. */
+void ulp_session_open_result(UlpSession *self, UlpResult *result);
+
+/* Plain text. */
+void ulp_session_toast(UlpSession *self, const char *text);
+
+/* Runners call these around each run; so does anything else that a screenshot should wait for. */
+void ulp_session_begin_work(UlpSession *self);
+void ulp_session_end_work(UlpSession *self);
+bool ulp_session_is_busy(UlpSession *self);

@@ -1,0 +1,16 @@
+/* Asking for a file, with the desktop's own dialog. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* Not called if the user cancels, or if `owner` has left its window meanwhile. */
+typedef void (*UlpFileChosen)(GtkWidget *owner, const char *path);
+
+/* `filter` is floating, or NULL. */
+void ulp_ask_file_to_open(GtkWidget *owner, const char *title, GtkFileFilter *filter,
+                          UlpFileChosen chosen);
+void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *suggested_name,
+                          UlpFileChosen chosen);
+
+/* Says in a dialog why something failed. Plain text. */
+void ulp_show_failure(GtkWidget *owner, const char *heading, const char *reason);

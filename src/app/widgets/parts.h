@@ -1,0 +1,37 @@
+/* Small pieces that every page uses. All text is plain: none of it is ever read as markup. */
+#pragma once
+
+#include "model/report.h"
+
+#include <adwaita.h>
+
+/* Wraps, starts at the leading edge, and can be selected. `style` is a CSS class, or NULL. */
+GtkWidget *ulp_text_new(const char *text, const char *style);
+
+/* A row of a boxed list. `subtitle` may be NULL. */
+GtkWidget *ulp_row_new(const char *title, const char *subtitle);
+
+/* A flat icon button with `label` as its tooltip and accessible name. */
+GtkWidget *ulp_icon_button_new(const char *icon, const char *label);
+
+/* Copies the text, and says so in a toast. */
+void ulp_copy_text(GtkWidget *widget, const char *text);
+GtkWidget *ulp_copy_button_new(const char *text);
+
+/* Fixed-width text with a button that copies it. */
+GtkWidget *ulp_snippet_new(const char *text);
+
+/* A grade's icon, whose shape tells it apart as well as its colour. */
+GtkWidget *ulp_grade_icon_new(UlpGrade grade);
+const char *ulp_grade_icon_name(UlpGrade grade);
+/* The CSS class that colours text for a grade: "success", "warning" or "error". */
+const char *ulp_grade_style(UlpGrade grade);
+
+/* A driver's problem as a card. */
+GtkWidget *ulp_problem_card_new(const UlpProblem *problem);
+
+/* A value or a cell as people read it. Floats also get their hex form where `with_bits`. */
+char *ulp_number_text(UlpKind kind, UlpType type, double number, bool with_bits);
+
+void ulp_name_widget(GtkWidget *widget, const char *accessible_name);
+void ulp_box_clear(GtkBox *box);

@@ -1,0 +1,40 @@
+/* Driving the real window from tests. Widgets are found as a user finds them: by what is in sight.
+ * Every wait fails the test after a generous time. */
+#pragma once
+
+#include "app/page.h"
+
+/* In place of g_test_init(). Settings go to a folder of the test's own. */
+void test_app_init(int *argc, char ***argv);
+
+/* Opens a window as `ulpscope ARGUMENTS` would, split as a shell would, and lets it settle. */
+GtkWindow *test_window_open(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Closes it without asking. */
+void test_window_close(GtkWindow *window);
+
+/* Runs the main loop until a device is chosen, nothing runs, and all has been laid out. */
+void test_window_settle(GtkWindow *window);
+/* Runs the main loop until the condition holds. */
+#define TEST_WAIT_UNTIL(condition)                                                                 \
+    for (const gint64 since = g_get_monotonic_time(); !(condition);)                               \
+    test_app_spin(since, #condition)
+void test_app_spin(gint64 since, const char *condition);
+
+/* The page in sight. */
+UlpPageView *test_window_page(GtkWindow *window);
+
+/* The first widget in sight below `root` of that type, and with that ID in its template or that
+ * widget name unless `id` is NULL. NULL if there is none. */
+GtkWidget *test_find(gpointer root, GType type, const char *id);
+
+/* Whether a label in sight below `root` holds `part`. */
+bool test_shows(gpointer root, const char *part);
+/* Asserts that, and prints all text in sight if not. */
+void test_assert_shows(gpointer root, const char *part);
+
+/* Presses the button, switch or row in sight that has this label, title or tooltip. */
+void test_press(gpointer root, const char *label);
+/* Replaces the text of the entry with this ID or name, and presses Enter. */
+void test_type(gpointer root, const char *id, const char *text);
+
+char *test_clipboard_text(GtkWindow *window);
