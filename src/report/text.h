@@ -4,5 +4,8 @@
 #include "model/report.h"
 
 /* Findings first, then each result's labelled values, titled tables and prominent listings, then
- * problems. A report with no results describes its devices in full. */
+ * problems. A report with no results describes its devices in full. Nothing is wrapped. */
 char *ulp_report_to_text(const UlpReport *report);
+
+/* The same for printing to a file descriptor: wrapped and coloured if that is a terminal. */
+char *ulp_report_to_terminal(const UlpReport *report, int descriptor);

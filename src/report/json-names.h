@@ -1,0 +1,13 @@
+/* What the writer and the reader of reports must agree on. */
+#pragma once
+
+#define ULP_REPORT_FORMAT "ulpscope-report"
+
+/* Each is indexed by its enumeration, and ends with NULL. */
+extern const char *const ulp_kind_names[];
+extern const char *const ulp_scale_names[];
+extern const char *const ulp_style_names[];
+extern const char *const ulp_role_names[];
+
+/* The keys of a result that no value or exported column can stand under. */
+extern const char *const ulp_result_keys[];

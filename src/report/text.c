@@ -1,0 +1,232 @@
+#include "report/text.h"
+
+#include "model/flags.h"
+#include "plot/caption.h"
+#include "report/page.h"
+#include "report/wording.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    MOST_ROWS = 64,
+    MOST_RESULTS_IN_FULL = 12,
+};
+
+static void put_fix(UlpTextPage *page, const UlpFix *fix)
+{
+    g_autofree char *flags = ulp_flags_title(fix->flags != NULL ? fix->flags : "", fix->fma);
+    ulp_page_item(page, 2, ULP_INK_STRONG,
+                  fix->verified ? _("Fix (tested):") : _("Fix (not tested):"),
+                  fix->summary != NULL ? fix->summary : flags);
+    for (size_t i = 0; fix->steps != NULL && fix->steps[i] != NULL; i++) {
+        g_autofree char *number = g_strdup_printf("%zu.", i + 1);
+        ulp_page_item(page, 4, ULP_INK_PLAIN, number, fix->steps[i]);
+    }
+    if (fix->snippet != NULL)
+        ulp_page_verbatim(page, 8, fix->snippet);
+    if (isfinite(fix->cost)) {
+        g_autofree char *cost =
+            g_strdup_printf(_("With the fix, the test took %.2f times as long."), fix->cost);
+        ulp_page_paragraph(page, 4, ULP_INK_PLAIN, cost);
+    }
+}
+
+static void put_finding(UlpTextPage *page, const UlpFinding *finding)
+{
+    static const char *const signs[] = {"✓", "!", "✗"};
+    g_autofree char *lead =
+        g_strdup_printf("%s %s:", signs[finding->grade], ulp_grade_title(finding->grade));
+    ulp_page_gap(page);
+    ulp_page_item(page, 0, finding->in_force ? ulp_grade_ink(finding->grade) : ULP_INK_STRONG, lead,
+                  finding->summary);
+    if (finding->cause != ULP_CAUSE_NONE) {
+        g_autofree char *cause = g_strdup_printf("%s (%s)", ulp_cause_title(finding->cause),
+                                                 ulp_cause_name(finding->cause));
+        ulp_page_item(page, 2, ULP_INK_STRONG, _("Cause:"), cause);
+    }
+    if (finding->guilty_flags != NULL && finding->guilty_flags[0] != NULL) {
+        g_autofree char *flags = g_strjoinv(" ", finding->guilty_flags);
+        ulp_page_item(page, 2, ULP_INK_STRONG, _("Flags at fault:"), flags);
+    }
+    if (finding->fix != NULL)
+        put_fix(page, finding->fix);
+    ulp_page_paragraph(page, 2, ULP_INK_FAINT, finding->detail);
+}
+
+static void put_findings(UlpTextPage *page, const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++)
+        if (((const UlpFinding *)findings->pdata[i])->in_force)
+            put_finding(page, findings->pdata[i]);
+    bool headed = false;
+    for (guint i = 0; i < findings->len; i++) {
+        if (((const UlpFinding *)findings->pdata[i])->in_force)
+            continue;
+        if (!headed) {
+            ulp_page_gap(page);
+            ulp_page_paragraph(page, 0, ULP_INK_STRONG,
+                               _("Under settings that you do not use (not in force):"));
+        }
+        headed = true;
+        put_finding(page, findings->pdata[i]);
+    }
+}
+
+static void put_table(UlpTextPage *page, const UlpTable *table, UlpType type)
+{
+    const size_t rows = ulp_table_row_count(table);
+    if (table->title == NULL || rows == 0)
+        return;
+    UlpGrid grid = ulp_grid_new(table->columns->len, true);
+    for (guint i = 0; i < table->columns->len; i++) {
+        const UlpColumn *column = table->columns->pdata[i];
+        ulp_grid_add(&grid, column->label != NULL ? column->label : column->name);
+        if (i < 64 && column->kind != ULP_KIND_TEXT && column->kind != ULP_KIND_BOOLEAN)
+            grid.right_aligned |= UINT64_C(1) << i;
+    }
+    for (size_t row = 0; row < MIN(rows, MOST_ROWS); row++)
+        for (guint i = 0; i < table->columns->len; i++)
+            ulp_grid_take(&grid, ulp_cell_to_text(table->columns->pdata[i], row, type));
+    ulp_page_gap(page);
+    ulp_page_paragraph(page, 2, ULP_INK_STRONG, table->title);
+    ulp_page_grid(page, 2, &grid);
+    if (rows > MOST_ROWS) {
+        g_autofree char *more =
+            g_strdup_printf(ngettext("%zu more row is in the saved report.",
+                                     "%zu more rows are in the saved report.", rows - MOST_ROWS),
+                            rows - MOST_ROWS);
+        ulp_page_paragraph(page, 2, ULP_INK_FAINT, more);
+    }
+}
+
+static void put_result(UlpTextPage *page, const UlpReport *report, guint index)
+{
+    const UlpResult *result = report->results->pdata[index];
+    const UlpType type = result->request->type;
+    g_autofree char *title = report->results->len > 1
+                                 ? g_strdup_printf("[%u] %s", index, result->title)
+                                 : g_strdup(result->title);
+    g_autofree char *caption = ulp_result_caption(report, result);
+    ulp_page_gap(page);
+    ulp_page_paragraph(page, 0, ULP_INK_STRONG, title);
+    ulp_page_paragraph(page, 2, ULP_INK_FAINT, caption);
+    UlpGrid grid = ulp_grid_new(2, false);
+    for (guint i = 0; i < result->values->len; i++) {
+        const UlpValue *value = result->values->pdata[i];
+        if (value->label != NULL) {
+            ulp_grid_add(&grid, value->label);
+            ulp_grid_take(&grid, ulp_value_to_text(value, type, true));
+        }
+    }
+    ulp_page_grid(page, 2, &grid);
+    for (guint i = 0; i < result->tables->len; i++)
+        put_table(page, result->tables->pdata[i], type);
+    for (guint i = 0; i < result->listings->len; i++) {
+        const UlpListing *listing = result->listings->pdata[i];
+        if (listing->prominent) {
+            ulp_page_gap(page);
+            ulp_page_paragraph(page, 2, ULP_INK_STRONG, listing->title);
+            ulp_page_verbatim(page, 4, listing->text);
+        }
+    }
+}
+
+/* Whether a finding that is in force rests on the result first of all. */
+static bool is_key_evidence(const UlpReport *report, const UlpResult *result)
+{
+    for (guint i = 0; i < report->findings->len; i++) {
+        const UlpFinding *finding = report->findings->pdata[i];
+        if (finding->in_force && finding->results->len > 0 && finding->results->pdata[0] == result)
+            return true;
+    }
+    return false;
+}
+
+/* Of very many results, only the key evidence is given in full, and the rest a line each. */
+static void put_results(UlpTextPage *page, const UlpReport *report)
+{
+    UlpGrid others = ulp_grid_new(3, false);
+    for (guint i = 0; i < report->results->len; i++) {
+        const UlpResult *result = report->results->pdata[i];
+        if (report->results->len <= MOST_RESULTS_IN_FULL || is_key_evidence(report, result)) {
+            put_result(page, report, i);
+            continue;
+        }
+        ulp_grid_take(&others, g_strdup_printf("[%u]", i));
+        ulp_grid_add(&others, result->title);
+        ulp_grid_take(&others,
+                      ulp_flags_title(ulp_request_flags(result->request), result->request->fma));
+    }
+    if (others.cells->len > 0) {
+        ulp_page_gap(page);
+        ulp_page_paragraph(page, 0, ULP_INK_STRONG, _("Also measured (in full with --json):"));
+    }
+    ulp_page_grid(page, 2, &others);
+}
+
+static void add_known(UlpGrid *grid, const char *label, const char *text)
+{
+    if (*text != '\0') {
+        ulp_grid_add(grid, label);
+        ulp_grid_add(grid, text);
+    }
+}
+
+static void put_device(UlpTextPage *page, const UlpDeviceInfo *device)
+{
+    g_autofree char *title = g_strdup_printf("%s  %s", device->id, device->name);
+    g_autofree char *types =
+        g_strconcat(device->f16 ? "f16, " : "", "f32", device->f64 ? ", f64" : "", NULL);
+    ulp_page_gap(page);
+    ulp_page_paragraph(page, 0, ULP_INK_STRONG, title);
+    UlpGrid grid = ulp_grid_new(2, false);
+    add_known(&grid, _("API"), *device->version ? device->version : ulp_api_title(device->api));
+    add_known(&grid, _("Platform"), device->platform);
+    add_known(&grid, _("Architecture"), device->architecture);
+    add_known(&grid, _("Driver"), device->driver);
+    add_known(&grid, _("Compiler"), device->compiler);
+    add_known(&grid, _("Types"), types);
+    add_known(&grid, _("Subnormals"), device->subnormals ? _("yes") : _("no"));
+    add_known(&grid, _("Correctly rounded divide"),
+              device->correctly_rounded_divide ? _("yes") : _("no"));
+    add_known(&grid, _("Note"), device->note);
+    add_known(&grid, _("Cannot be used"), device->unusable);
+    for (guint i = 0; i < device->compilers->len; i++) {
+        const UlpCompilerInfo *compiler = device->compilers->pdata[i];
+        ulp_grid_take(&grid, g_strdup_printf("NVRTC %s", compiler->version));
+        ulp_grid_take(&grid, g_strchug(g_strjoin("  ", compiler->option, compiler->path, NULL)));
+        add_known(&grid, "", compiler->note);
+    }
+    ulp_page_grid(page, 2, &grid);
+}
+
+char *ulp_report_to_terminal(const UlpReport *report, int descriptor)
+{
+    UlpTextPage page = ulp_page_new(descriptor);
+    if (report->note != NULL && *report->note != '\0')
+        ulp_page_item(&page, 0, ULP_INK_STRONG, _("Note:"), report->note);
+    put_findings(&page, report->findings);
+    put_results(&page, report);
+    for (guint i = 0; i < report->devices->len; i++) {
+        const UlpDeviceInfo *device = report->devices->pdata[i];
+        if (report->results->len == 0) {
+            put_device(&page, device);
+        } else if (*device->note != '\0') {
+            g_autofree char *lead = g_strconcat(device->id, ":", NULL);
+            ulp_page_gap(&page);
+            ulp_page_item(&page, 0, ULP_INK_STRONG, lead, device->note);
+        }
+    }
+    for (guint i = 0; i < report->problems->len; i++) {
+        const UlpProblem *problem = report->problems->pdata[i];
+        ulp_page_gap(&page);
+        ulp_page_item(&page, 0, ULP_INK_WARNING, _("Problem:"), problem->summary);
+    }
+    return ulp_page_finish(&page);
+}
+
+char *ulp_report_to_text(const UlpReport *report)
+{
+    return ulp_report_to_terminal(report, -1);
+}

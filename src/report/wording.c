@@ -1,0 +1,132 @@
+#include "report/wording.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdlib.h>
+
+const char *ulp_cause_title(UlpCause cause)
+{
+    static const char *const titles[] = {
+        [ULP_CAUSE_NONE] = N_("No difference"),
+        [ULP_CAUSE_LIBRARY_ROUNDING] = N_("Rounding in the math library"),
+        [ULP_CAUSE_FMA_CONTRACTION] = N_("Fused multiply-add"),
+        [ULP_CAUSE_FLUSH_TO_ZERO] = N_("Tiny numbers flushed to zero"),
+        [ULP_CAUSE_APPROXIMATE_DIVIDE] = N_("Approximate division"),
+        [ULP_CAUSE_APPROXIMATE_SQRT] = N_("Approximate square root"),
+        [ULP_CAUSE_RELAXED_FUNCTION] = N_("A faster, rougher math function"),
+        [ULP_CAUSE_OPERATION_ORDER] = N_("Order of operations"),
+        [ULP_CAUSE_NON_ASSOCIATIVE] = N_("An operator that is not associative"),
+        [ULP_CAUSE_ILL_CONDITIONED] = N_("A formula that magnifies rounding"),
+        [ULP_CAUSE_REDUCED_PRECISION] = N_("Reduced precision"),
+        [ULP_CAUSE_WIDER_PRECISION] = N_("Wider precision"),
+        [ULP_CAUSE_INVALID_CONVERSION] = N_("A conversion out of range"),
+        [ULP_CAUSE_NAN_HANDLING] = N_("Handling of NaN and infinity"),
+        [ULP_CAUSE_REINTERPRETED_BYTES] = N_("Bytes read as the wrong type"),
+        [ULP_CAUSE_NONDETERMINISM] = N_("Results that change from run to run"),
+        [ULP_CAUSE_UNWRITTEN_OUTPUT] = N_("Output that was never written"),
+        [ULP_CAUSE_OPTIMIZER] = N_("The compiler’s optimizer"),
+        [ULP_CAUSE_TOOLCHAIN] = N_("The driver or compiler set-up"),
+        [ULP_CAUSE_UNKNOWN] = N_("Unknown cause"),
+    };
+    return _(titles[cause]);
+}
+
+static char *number_to_text(UlpKind kind, double number, UlpType type)
+{
+    if (kind == ULP_KIND_FLOAT)
+        return g_strdup(
+            ulp_decimal(ulp_round(type, number) == number ? type : ULP_F64, number).text);
+    if (isnan(number))
+        return g_strdup("–");
+    if (kind == ULP_KIND_BOOLEAN)
+        return g_strdup(number != 0 ? _("yes") : _("no"));
+    return g_strdup(kind == ULP_KIND_COUNT ? ulp_shortest(number).text : ulp_brief(number).text);
+}
+
+char *ulp_cell_to_text(const UlpColumn *column, size_t row, UlpType type)
+{
+    if (column->kind == ULP_KIND_TEXT || row >= ulp_column_length(column))
+        return g_strdup(ulp_column_text(column, row));
+    return number_to_text(column->kind, ulp_column_number(column, row), type);
+}
+
+char *ulp_value_to_text(const UlpValue *value, UlpType type, bool with_bits)
+{
+    if (!value->defined)
+        return g_strdup("–");
+    if (value->kind == ULP_KIND_TEXT)
+        return g_strdup(value->text);
+    g_autofree char *text = number_to_text(value->kind, value->number, type);
+    if (with_bits && value->kind == ULP_KIND_FLOAT && isfinite(value->number) && value->number != 0)
+        return g_strdup_printf("%s (%s)", text, ulp_hex(value->number).text);
+    return g_steal_pointer(&text);
+}
+
+UlpNumberText ulp_shortest(double number)
+{
+    /* Any decimal of up to 15 digits survives a normal double, so no shorter form is missed. */
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    if (!isnormal(number))
+        return ulp_decimal(ULP_F64, number);
+    UlpNumberText result;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_ascii_formatd(result.text, sizeof result.text, formats[i], number);
+        if (g_ascii_strtod(result.text, NULL) == number)
+            break;
+    }
+    char *mark = strchr(result.text, 'e');
+    if (mark != NULL)
+        g_snprintf(mark, sizeof "e-308", "e%ld", strtol(mark + 1, NULL, 10));
+    return result;
+}
+
+static bool is_name_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '-' || (c & 0x80) != 0;
+}
+
+/* A home such as /root also reads as a division, so it counts only where a path can start. */
+static bool is_home_at(const char *text, const char *found, const char *home)
+{
+    if (is_name_character(found[strlen(home)]))
+        return false;
+    if (strchr(home + 1, '/') != NULL || found == text)
+        return true;
+    const bool after_option = found - text >= 2 && found[-2] == '-' && g_ascii_isupper(found[-1]);
+    const bool after_opening = strchr("\"'=:<\n", found[-1]) != NULL || (found[-1] & 0x80) != 0;
+    return after_option || after_opening ||
+           (strchr(" (", found[-1]) != NULL && found[strlen(home)] == '/');
+}
+
+char *ulp_without_home(const char *text)
+{
+    g_autofree char *home = g_canonicalize_filename(g_get_home_dir(), "/");
+    GString *out = g_string_new(NULL);
+    const char *rest = text;
+    for (const char *found = NULL; home[1] != '\0' && (found = strstr(rest, home)) != NULL;) {
+        g_string_append_len(out, rest, found - rest);
+        g_string_append(out, is_home_at(text, found, home) ? "~" : home);
+        rest = found + strlen(home);
+    }
+    return g_string_free(g_string_append(out, rest), FALSE);
+}
+
+static bool steers(gunichar c)
+{
+    const bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return g_unichar_iscntrl(c) || reorders || c == 0x2028 || c == 0x2029;
+}
+
+char *ulp_printable(const char *text, bool one_line)
+{
+    g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
+    GString *out = g_string_new(NULL);
+    for (const char *each = valid; *each != '\0'; each = g_utf8_next_char(each)) {
+        const gunichar c = g_utf8_get_char(each);
+        if (c == '\n' || c == '\t')
+            g_string_append_unichar(out, one_line ? ' ' : c);
+        else if (c != '\r' || each[1] != '\n')
+            g_string_append_unichar(out, steers(c) ? 0xfffd : c);
+    }
+    return g_string_free(out, FALSE);
+}

@@ -1,0 +1,24 @@
+/* How a report's parts are put to people, wherever they are shown. All of it is translated. */
+#pragma once
+
+#include "model/report.h"
+#include "number/text.h"
+
+/* "Fused multiply-add" */
+const char *ulp_cause_title(UlpCause cause);
+
+/* A cell, short: a float as the fewest decimals that tell it apart in `type`, a dash where a figure
+ * is undefined, "yes" or "no". */
+char *ulp_cell_to_text(const UlpColumn *column, size_t row, UlpType type);
+/* The same for a value. With `with_bits`, a float is followed by its hex form. */
+char *ulp_value_to_text(const UlpValue *value, UlpType type, bool with_bits);
+
+/* The fewest digits that read back as the same double. */
+UlpNumberText ulp_shortest(double number);
+
+/* With the user's home folder as "~". */
+char *ulp_without_home(const char *text);
+
+/* Valid UTF-8 that cannot steer a terminal or reorder a line: such characters become U+FFFD. Tabs
+ * and line ends stay, or with `one_line` become spaces. NULL counts as "". */
+char *ulp_printable(const char *text, bool one_line);
