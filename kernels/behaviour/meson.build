@@ -1,0 +1,2 @@
+cpu_kernels += 'kernels/behaviour/behaviour.c'
+resources += 'kernels/behaviour/slots.h'

@@ -1,0 +1,55 @@
+#include "probe/behaviour/flag-sets.h"
+
+/* The words that switch a flag off matter where another flag implies it. */
+static UlpFlags denied(UlpApi api, const char *options)
+{
+    UlpFlags flags = 0;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++) {
+        const UlpFlag *flag = ulp_flag(id);
+        if (flag->api == api && flag->opposite != NULL &&
+            strstr(options, flag->opposite + 1) != NULL)
+            flags |= ULP_FLAG(id);
+    }
+    return flags;
+}
+
+bool ulp_flag_sets_equal(UlpApi api, const char *a, const char *b)
+{
+    g_autofree char *a_rest = NULL;
+    g_autofree char *b_rest = NULL;
+    return ulp_flags_parse(api, a, &a_rest) == ulp_flags_parse(api, b, &b_rest) &&
+           g_str_equal(a_rest, b_rest) && denied(api, a) == denied(api, b);
+}
+
+static void add_set(GPtrArray *sets, UlpApi api, const char *options)
+{
+    for (guint i = 0; i < sets->len; i++)
+        if (ulp_flag_sets_equal(api, sets->pdata[i], options))
+            return;
+    g_ptr_array_add(sets, g_strdup(options));
+}
+
+static int breadth(UlpFlagId id)
+{
+    return __builtin_popcount(ulp_flags_closure(ULP_FLAG(id)));
+}
+
+GStrv ulp_flag_sets(const UlpDeviceInfo *device)
+{
+    GPtrArray *sets = g_ptr_array_new();
+    add_set(sets, device->api, "");
+
+    /* Umbrella flags follow their parts. A language version changes what is promised, not what is
+     * computed, and the other groups' useful members come with the presets. */
+    for (int parts = 1; parts < ULP_FLAG_COUNT; parts++)
+        for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+            if (breadth(id) == parts && ulp_flag(id)->group == NULL &&
+                ulp_flag_unsupported(id, device) == NULL)
+                add_set(sets, device->api, ulp_flag(id)->option);
+
+    for (const UlpPreset *preset = ulp_presets(); preset->title != NULL; preset++)
+        if (preset->api == device->api && preset->fma == ULP_FMA_DEFAULT)
+            add_set(sets, device->api, preset->options);
+    g_ptr_array_add(sets, NULL);
+    return (GStrv)g_ptr_array_free(sets, FALSE);
+}

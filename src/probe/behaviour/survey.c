@@ -1,0 +1,216 @@
+#include "probe/behaviour/survey.h"
+
+#include "base/parallel.h"
+#include "probe/behaviour/flag-sets.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <stdatomic.h>
+
+typedef struct {
+    const UlpJob *job;
+    UlpDevice *device;
+    UlpSurvey *survey;
+    atomic_size_t done;
+} Run;
+
+static void add_trial(UlpSurvey *survey, const char *flags, UlpFma fma)
+{
+    UlpRequest *request = ulp_request_new("behaviour");
+    ulp_request_set_device(request, survey->device->id);
+    ulp_request_set_flags(request, flags);
+    request->fma = fma;
+    request->type = survey->type;
+    survey->trials[survey->count++].request = request;
+}
+
+static bool run_trial(size_t index, gpointer context, GError **error)
+{
+    Run *run = context;
+    UlpTrial *trial = &run->survey->trials[index];
+    ulp_cases_answer(run->device, trial->request, &trial->answers, run->job->cancellable,
+                     &trial->failure);
+    ulp_job_progress(run->job, (double)++run->done / run->survey->count);
+    if (trial->failure == NULL || index > ULP_TRIAL_PLAIN)
+        return !g_cancellable_set_error_if_cancelled(run->job->cancellable, error);
+    g_propagate_error(error, g_error_copy(trial->failure));
+    return false;
+}
+
+UlpSurvey *ulp_survey_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                              const char *const *others, GError **error)
+{
+    g_autoptr(UlpSurvey) survey = g_new0(UlpSurvey, 1);
+    survey->device = ulp_device_info_ref(ulp_device_info(device));
+    survey->type = request->type;
+    survey->trials = g_new0(UlpTrial, ULP_TRIAL_FIRST_OTHER + g_strv_length((GStrv)others));
+    add_trial(survey, request->flags, request->fma);
+    add_trial(survey, "", ULP_FMA_DEFAULT);
+    add_trial(survey, "", ULP_FMA_OFF);
+    for (const char *const *options = others; *options != NULL; options++)
+        if (**options != '\0')
+            add_trial(survey, *options, ULP_FMA_DEFAULT);
+
+    for (size_t i = 0; i < survey->count; i++)
+        ulp_cases_prepare(device, survey->trials[i].request);
+    Run run = {.job = job, .device = device, .survey = survey};
+    if (!ulp_parallel_for(survey->count, 0, run_trial, &run, job->cancellable, error))
+        return NULL;
+    return g_steal_pointer(&survey);
+}
+
+void ulp_survey_free(UlpSurvey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++) {
+        ulp_request_free(survey->trials[i].request);
+        g_clear_error(&survey->trials[i].failure);
+    }
+    ulp_device_info_unref(survey->device);
+    g_free(survey->trials);
+    g_free(survey);
+}
+
+const UlpAnswers *ulp_survey_answers(const UlpSurvey *survey, const char *options)
+{
+    for (const UlpTrial *trial = survey->trials; trial < survey->trials + survey->count; trial++)
+        if (trial->failure == NULL && trial->request->fma == ULP_FMA_DEFAULT &&
+            ulp_flag_sets_equal(survey->device->api, ulp_request_flags(trial->request), options))
+            return &trial->answers;
+    return NULL;
+}
+
+static bool changes(const UlpSurvey *survey, const UlpTrial *trial, UlpCaseId id)
+{
+    return !ulp_same(trial->answers.answers[id],
+                     survey->trials[ULP_TRIAL_PLAIN].answers.answers[id]);
+}
+
+bool ulp_survey_is_idle(const UlpSurvey *survey, const UlpTrial *trial)
+{
+    bool idle = trial->failure == NULL;
+    for (UlpCaseId id = 0; idle && id < ULP_CASE_COUNT; id++)
+        idle = !changes(survey, trial, id);
+    return idle;
+}
+
+static void add_answer(UlpColumn *column, UlpCaseId id, UlpType type, double answer)
+{
+    g_autofree char *text = ulp_case_text(id, type, answer);
+    ulp_column_add_text(column, text);
+}
+
+static void add_cases(UlpResult *result, const UlpSurvey *survey)
+{
+    UlpTable *table = ulp_result_add_table(result, "cases", _("How this device computes"));
+    UlpColumn *titles = ulp_table_add_column(table, "case", _("Case"), ULP_KIND_TEXT);
+    UlpColumn *dues = ulp_table_add_column(table, "due", _("By the book"), ULP_KIND_TEXT);
+    UlpColumn *answers = ulp_table_add_column(table, "answer", _("Here"), ULP_KIND_TEXT);
+    for (UlpCaseId id = 0; id < ULP_CASE_COUNT; id++) {
+        const double answer = survey->trials[ULP_TRIAL_ASKED].answers.answers[id];
+        const double due = ulp_case_due(id, survey->type);
+        ulp_result_add_number(result, ulp_case_key(id), NULL, ulp_case_kind(id), answer);
+        ulp_column_add_text(titles, ulp_case_title(id));
+        add_answer(answers, id, survey->type, answer);
+        if (!isnan(due))
+            add_answer(dues, id, survey->type, due);
+        else
+            ulp_column_add_text(dues, ulp_case_kind(id) == ULP_KIND_COUNT ? _("undefined") : "");
+    }
+}
+
+typedef struct {
+    UlpColumn *settings, *cases, *before, *after;
+} Changes;
+
+static void add_remark_row(const Changes *columns, const char *settings, const char *text)
+{
+    ulp_column_add_text(columns->settings, settings);
+    ulp_column_add_text(columns->cases, text);
+    ulp_column_add_text(columns->before, "");
+    ulp_column_add_text(columns->after, "");
+}
+
+/* The single flag, tried earlier, that is among the trial's flags and gave all its answers. */
+static const char *same_as_part(const UlpSurvey *survey, const UlpTrial *trial)
+{
+    const UlpApi api = survey->device->api;
+    const UlpFlags own = ulp_flags_parse(api, trial->request->flags, NULL);
+    for (const UlpTrial *other = &survey->trials[ULP_TRIAL_FIRST_OTHER]; other < trial; other++) {
+        bool same = other->failure == NULL &&
+                    (ulp_flags_parse(api, other->request->flags, NULL) & ~own) == 0;
+        for (UlpCaseId id = 0; same && id < ULP_CASE_COUNT; id++)
+            same = ulp_same(other->answers.answers[id], trial->answers.answers[id]);
+        if (same)
+            return other->request->flags;
+    }
+    return NULL;
+}
+
+static void add_trial_rows(const Changes *columns, const UlpSurvey *survey, const UlpTrial *trial)
+{
+    g_autofree char *settings = ulp_flags_title(trial->request->flags, trial->request->fma);
+    const char *part = same_as_part(survey, trial);
+    if (trial->failure != NULL) {
+        add_remark_row(columns, settings, _("could not be run"));
+    } else if (ulp_survey_is_idle(survey, trial)) {
+        add_remark_row(columns, settings, _("changes nothing"));
+    } else if (part != NULL) {
+        g_autofree char *text = g_strdup_printf(_("as %s"), part);
+        add_remark_row(columns, settings, text);
+    } else {
+        const char *heading = settings;
+        for (UlpCaseId id = 0; id < ULP_CASE_COUNT; id++) {
+            if (!changes(survey, trial, id))
+                continue;
+            ulp_column_add_text(columns->settings, heading);
+            ulp_column_add_text(columns->cases, ulp_case_title(id));
+            add_answer(columns->before, id, survey->type,
+                       survey->trials[ULP_TRIAL_PLAIN].answers.answers[id]);
+            add_answer(columns->after, id, survey->type, trial->answers.answers[id]);
+            heading = "";
+        }
+    }
+}
+
+static void add_changes(UlpResult *result, const UlpSurvey *survey)
+{
+    UlpTable *table = ulp_result_add_table(result, "changes", _("What each setting changes"));
+    Changes columns;
+    columns.settings = ulp_table_add_column(table, "settings", _("Setting"), ULP_KIND_TEXT);
+    columns.cases = ulp_table_add_column(table, "case", _("Case"), ULP_KIND_TEXT);
+    columns.before = ulp_table_add_column(table, "before", _("Without"), ULP_KIND_TEXT);
+    columns.after = ulp_table_add_column(table, "after", _("With"), ULP_KIND_TEXT);
+    for (size_t i = ULP_TRIAL_FMA_OFF; i < survey->count; i++)
+        add_trial_rows(&columns, survey, &survey->trials[i]);
+}
+
+/* For programs: a row for each trial that ran, and a column for each case. */
+static void add_matrix(UlpResult *result, const UlpSurvey *survey)
+{
+    UlpTable *table = ulp_result_add_table(result, "trials", NULL);
+    UlpColumn *flags = ulp_table_add_column(table, "flags", _("Flags"), ULP_KIND_TEXT);
+    UlpColumn *fma = ulp_table_add_column(table, "fma", _("FMA"), ULP_KIND_TEXT);
+    UlpColumn *answers[ULP_CASE_COUNT];
+    for (UlpCaseId id = 0; id < ULP_CASE_COUNT; id++)
+        answers[id] =
+            ulp_table_add_column(table, ulp_case_key(id), ulp_case_title(id), ulp_case_kind(id));
+    for (size_t i = ULP_TRIAL_PLAIN; i < survey->count; i++) {
+        const UlpTrial *trial = &survey->trials[i];
+        if (trial->failure != NULL)
+            continue;
+        ulp_column_add_text(flags, trial->request->flags);
+        ulp_column_add_text(fma, ulp_fma_name(trial->request->fma));
+        for (UlpCaseId id = 0; id < ULP_CASE_COUNT; id++)
+            ulp_column_add(answers[id], trial->answers.answers[id]);
+    }
+}
+
+UlpResult *ulp_survey_to_result(const UlpSurvey *survey)
+{
+    UlpResult *result = ulp_result_new(survey->trials[ULP_TRIAL_ASKED].request, _("Behaviour"));
+    add_cases(result, survey);
+    if (survey->device->api != ULP_API_CPU)
+        add_changes(result, survey);
+    add_matrix(result, survey);
+    return result;
+}

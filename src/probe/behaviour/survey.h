@@ -1,0 +1,40 @@
+/* What flags really do on one device: the cases, answered under several settings. */
+#pragma once
+
+#include "model/result.h"
+#include "probe/behaviour/cases.h"
+
+typedef struct {
+    UlpRequest *request; /* its flags and FMA setting */
+    UlpAnswers answers;
+    GError *failure; /* why there are no answers; or NULL */
+} UlpTrial;
+
+/* The trials that every survey starts with. */
+enum {
+    ULP_TRIAL_ASKED,   /* the request's own settings */
+    ULP_TRIAL_PLAIN,   /* no flags */
+    ULP_TRIAL_FMA_OFF, /* no flags, and FMA off */
+    ULP_TRIAL_FIRST_OTHER,
+};
+
+typedef struct {
+    UlpDeviceInfo *device;
+    UlpType type;
+    size_t count;
+    UlpTrial *trials;
+} UlpSurvey;
+
+/* `others` are more option strings to try. Fails if the request's own settings do, or no flags. */
+UlpSurvey *ulp_survey_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                              const char *const *others, GError **error);
+void ulp_survey_free(UlpSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSurvey, ulp_survey_free)
+
+/* The answers under an option string and the default FMA setting; NULL if there are none. */
+const UlpAnswers *ulp_survey_answers(const UlpSurvey *survey, const char *options);
+
+/* Whether a trial has answers, and all are those without flags. */
+bool ulp_survey_is_idle(const UlpSurvey *survey, const UlpTrial *trial);
+
+UlpResult *ulp_survey_to_result(const UlpSurvey *survey);
