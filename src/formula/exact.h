@@ -26,3 +26,7 @@ long double ulp_formula_exact(const UlpFormula *formula, UlpType type, const dou
 /* The same as a decimal string of up to `digits` significant digits, or "nan", "inf", "-inf". */
 char *ulp_formula_exact_text(const UlpFormula *formula, UlpType type, const double *inputs,
                              int digits);
+
+/* As ulp_formula_exact, for one of graph.h's nodes. */
+long double ulp_formula_exact_at(const UlpFormula *formula, UlpType type, const double *inputs,
+                                 size_t node);

@@ -1,0 +1,51 @@
+#include "formula/exact.h"
+
+#include "formula/doubt-rules.h"
+#include "formula/graph.h"
+
+#include <float.h>
+#include <string.h>
+#include <tgmath.h>
+
+typedef struct {
+    const UlpFormula *formula;
+    UlpType type;
+    const double *inputs;
+    size_t rows, stride;
+} Block;
+
+#define DECIDE(x, y) ulp_op_decide(node->op, x, y)
+
+#define SHIFT_CASE(shape)                                                                          \
+    case ULP_SHAPE_##shape:                                                                        \
+        SHIFT_##shape break;
+
+#define FOR_ROWS(sign, ...)                                                                        \
+    for (size_t i = 0; i < rows; i++) {                                                            \
+        const Wide a = first[i].value, da = first[i].doubt;                                        \
+        const Wide b = sign second[i].value, db = second[i].doubt;                                 \
+        Wide v, d;                                                                                 \
+        __VA_ARGS__                                                                                \
+        out[i] = (Ball){v, d};                                                                     \
+    }
+
+#define Wide double
+#define NAMED(name) name##_in_double
+#define WIDE_CALL in_double
+#define LIMIT(name) DBL_##name
+#include "formula/estimate-rows.h"
+
+#define Wide long double
+#define NAMED(name) name##_in_long_double
+#define WIDE_CALL in_long_double
+#define LIMIT(name) LDBL_##name
+#include "formula/estimate-rows.h" // NOLINT(readability-duplicate-include)
+
+void ulp_formula_estimate(const UlpFormula *formula, UlpType type, bool wide, const double *inputs,
+                          size_t count, UlpEstimate *estimates)
+{
+    if (wide || type == ULP_F64)
+        estimate_in_long_double(formula, type, inputs, count, estimates);
+    else
+        estimate_in_double(formula, type, inputs, count, estimates);
+}

@@ -1,0 +1,151 @@
+#include "base/parallel.h"
+#include "formula/exact.h"
+#include "random-formula.h"
+
+#include <float.h>
+#include <math.h>
+
+#define GELU "0.5*x*(1+erf(x*0.70710678118654752))"
+
+static long double exact(const char *text, UlpType type, double x)
+{
+    g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
+    return ulp_formula_exact(formula, type, &x);
+}
+
+static void test_digits(void)
+{
+    static const struct {
+        const char *text;
+        double x;
+        const char *digits;
+    } cases[] = {
+        {"((1+x)-1)/x+1", 1e-300, "2"},
+        {"(1 - cos(x))/(x*x)", 1e-200, "0.5"},
+        {"0.1*x", 3, "0.3"},
+        {"exp(x)", 1, "2.71828182846"},
+        {"sin(x)", 1e22, "-0.852200849767"},
+        {"sin(pi*x)", 1, "0"},
+        {"x/3*3 - x", 1, "0"},
+        {"floor(x/3*3)", 1, "1"},
+        {"x*0.1*10 == x", 7, "1"},
+        {"tanh(x) < 1", 1e30, "1"},
+        {"sqrt(x/3*3 - x)", 1, "0"},
+        {"exp(x)", 1e5, "2.80666336043e+43429"},
+        {"exp(x)", 1e30, "inf"},
+        {"1/(1 + exp(x))", 1e30, "0"},
+        {"log(1 + exp(x))", 1e5, "100000"},
+        {"log(x)", 0, "-inf"},
+        {"sqrt(x*0.1)", -1, "nan"},
+        {"(uint8_t)x", 3.5, "3"},
+        {GELU, -30, "-1.47201417814e-196"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(UlpFormula) formula = ulp_formula_parse(cases[i].text, NULL);
+        g_autofree char *digits = ulp_formula_exact_text(formula, ULP_F64, &cases[i].x, 12);
+        if (!g_str_equal(digits, cases[i].digits))
+            g_test_fail_printf("%s is %s, not %s", cases[i].text, digits, cases[i].digits);
+    }
+}
+
+static void test_rounds_to_odd(void)
+{
+    /* Just above and just below a tie, and on it. */
+    g_assert_cmpfloat(ulp_round(ULP_F32, exact("16777217 + x", ULP_F32, 1e-300)), ==, 16777218);
+    g_assert_cmpfloat(ulp_round(ULP_F32, exact("16777219 - x", ULP_F32, 1e-300)), ==, 16777218);
+    g_assert_cmpfloat(ulp_round(ULP_F32, exact("16777219/x*x", ULP_F32, 7)), ==, 16777220);
+    g_assert_true(exact("exp(x)", ULP_F32, 1e30) == LDBL_MAX);
+    g_assert_true(exact("exp(x)", ULP_F32, -1e30) == LDBL_MIN);
+    g_assert_true(exact("erfc(x)", ULP_F32, 1e30) == LDBL_MIN);
+    g_assert_true(exact("tgamma(x)", ULP_F32, 3e38) == LDBL_MAX);
+    g_assert_true(exact(GELU, ULP_F32, -1e30) == -LDBL_MIN);
+}
+
+static bool contains(UlpType type, UlpEstimate estimate, long double value)
+{
+    if (isinf(estimate.doubt))
+        return true;
+    if (!isfinite(estimate.value))
+        return estimate.doubt == 0 && ulp_same((double)estimate.value, ulp_round(type, value));
+    /* The exact value is itself rounded, and an underflow counts as certain. */
+    const long double slack = fabsl(value) * LDBL_EPSILON + (type == ULP_F64 ? 1e-360L : DBL_MIN);
+    return fabsl(estimate.value - value) <= estimate.doubt + slack;
+}
+
+static void test_estimate_contains_exact(void)
+{
+    enum {
+        FORMULAS = 2500,
+        ROWS = 8
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    int useful = 0;
+    for (int i = 0; i < FORMULAS; i++) {
+        g_autofree char *text = random_formula(random, 1 + i % 4);
+        g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
+        const UlpType type = i % 3;
+        const size_t width = ulp_formula_input_count(formula);
+        double inputs[2 * ROWS];
+        for (size_t k = 0; k < G_N_ELEMENTS(inputs); k++)
+            inputs[k] = random_input(random, type);
+        UlpEstimate estimates[ROWS];
+        ulp_formula_estimate(formula, type, i % 5 == 0, inputs, ROWS, estimates);
+        for (size_t k = 0; k < ROWS; k++) {
+            if (isinf(estimates[k].doubt))
+                continue;
+            const double *row = inputs + k * width;
+            const long double value = ulp_formula_exact(formula, type, row);
+            useful++;
+            if (!contains(type, estimates[k], value)) {
+                g_test_message("%s at %a, %a: %La ± %Lg misses %La", text, row[0], row[1],
+                               estimates[k].value, estimates[k].doubt, value);
+                g_test_fail();
+            }
+        }
+    }
+    g_assert_cmpint(useful, >, FORMULAS * ROWS * 9 / 10);
+}
+
+/* A loose bound would send whole sweeps to MPFR. */
+static void test_estimate_is_tight(void)
+{
+    static const char *const texts[] = {
+        "exp(x)",          "log(fabs(x)+1)", "pow(fabs(x)+1,2.4)", "sqrt(fabs(x))", "1/(fabs(x)+1)",
+        "1/(1 + exp(-x))", "exp(-x*x)",      "tanh(0.1*x)",        "floor(x*2)",    GELU,
+    };
+    static const double points[] = {-3e38, -1e4, -40, -2.5, -1e-3, 0, 1e-3, 0.7, 9, 1e4, 3e38};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(UlpFormula) formula = ulp_formula_parse(texts[i], NULL);
+        for (size_t k = 0; k < G_N_ELEMENTS(points); k++) {
+            UlpEstimate estimate;
+            ulp_formula_estimate(formula, ULP_F32, false, &(double){(float)points[k]}, 1,
+                                 &estimate);
+            const long double size = isfinite(estimate.value) ? estimate.value : 0;
+            if (!(estimate.doubt <= 1e-4 * ulp_unit(ULP_F32, size)))
+                g_test_fail_printf("%s at %g: doubt %Lg", texts[i], points[k], estimate.doubt);
+        }
+    }
+}
+
+static bool check_in_thread(size_t index, gpointer formula, GError **error G_GNUC_UNUSED)
+{
+    const double x = (double)index + 1;
+    return ulp_round(ULP_F64, ulp_formula_exact(formula, ULP_F64, &x)) == x;
+}
+
+static void test_threads(void)
+{
+    g_autoptr(UlpFormula) formula = ulp_formula_parse("log(exp(x*pi))/pi", NULL);
+    g_assert_true(ulp_parallel_for(2000, 4, check_in_thread, formula, NULL, NULL));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/exact/digits", test_digits);
+    g_test_add_func("/exact/rounds-to-odd", test_rounds_to_odd);
+    g_test_add_func("/exact/estimate-contains-exact", test_estimate_contains_exact);
+    g_test_add_func("/exact/estimate-is-tight", test_estimate_is_tight);
+    g_test_add_func("/exact/threads", test_threads);
+    return g_test_run();
+}
