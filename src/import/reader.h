@@ -15,24 +15,30 @@ enum {
 /* All but `type` may be NULL. Messages name them as --column, --decimal and --raw. */
 typedef struct {
     UlpType type;        /* of what does not tell its own */
-    const char *column;  /* a heading, or a number from 1; NULL: all that hold data, row by row */
+    /* Headings or numbers from 1, with commas between; or "all". NULL: all but labels and row
+     * numbers. Several are read row by row, in the file's order. */
+    const char *column;
     const char *decimal; /* "point" or "comma" */
     const char *raw;     /* the file is bare binary of this type: "f32", "i16", "f64be" */
+    bool survey;         /* only the info is wanted, so its columns need not form whole rows */
 } UlpImportOptions;
 
 typedef struct {
     const char *form;  /* translated: "printed array", "PNG image" */
     char element[8];   /* "f32", "bf16", "u16"; "" where the data does not tell */
     UlpType type;      /* the float type that `element` names, else the options' */
-    bool type_known;   /* the data names `type` */
+    bool type_known;   /* the data names `type`, or has digits that only f64 holds */
     bool printed;      /* decimal text: a value is the nearest double, not yet rounded to `type` */
     double full_scale; /* for an image of whole numbers, the value of white; else 0 */
     size_t count;
     size_t columns;  /* values in each row, or in each tuple; 1 where rows differ or there is one */
     size_t channels; /* for an image, values in each pixel, of which a row has `columns`; else 0 */
     bool elided;     /* "..." stands for values that are missing */
-    /* Translated: the headings or numbers of the columns that are read, for a table; else NULL. */
+    /* For text with several columns, what `column` takes for each that is read; else NULL. */
     GStrv headings;
+    bool named; /* those columns have names, so they are likely to be different quantities */
+    bool lossy; /* its compression changes the values */
+    int digits; /* of printed numbers, the most significant digits that any has */
     GPtrArray *notes; /* char *: translated sentences on what was passed over or is missing */
 } UlpImportInfo;
 

@@ -1,0 +1,4 @@
+tests += [
+  {'name': 'import/text', 'sources': files('reading.c'), 'dependencies': dependency('json-glib-1.0')},
+  {'name': 'import/binary', 'sources': files('reading.c')},
+]

@@ -1,0 +1,112 @@
+/* NumPy's .npy files: a Python dictionary that describes the array, then its elements. */
+#include "import/source.h"
+
+enum {
+    PREAMBLE = 8, /* the magic string and the version */
+    LONGEST_HEADER = 1024 * 1024,
+};
+
+typedef struct {
+    UlpElement element;
+    bool fortran_order;
+    size_t shape[ULP_MOST_AXES]; /* without axes of length 1 */
+    size_t rank;
+    double count;
+} Header;
+
+static char *entry(const char *header, const char *key, const char *value_pattern)
+{
+    g_autofree char *pattern = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, value_pattern);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static bool parse_shape(const char *text, Header *header)
+{
+    g_auto(GStrv) lengths = g_strsplit(text, ",", -1);
+    header->count = 1;
+    for (char **each = lengths; *each != NULL; each++) {
+        if (*g_strstrip(*each) == '\0')
+            continue;
+        const uint64_t length = g_ascii_strtoull(*each, NULL, 10);
+        header->count *= (double)length;
+        if (length != 1 && header->rank == ULP_MOST_AXES)
+            return false;
+        if (length != 1)
+            header->shape[header->rank++] = length;
+    }
+    return true;
+}
+
+static bool parse_header(UlpOrigin *origin, const char *text, Header *header, GError **error)
+{
+    g_autofree char *type = entry(text, "descr", "['\"]([<>|=]?[fiub][1248])['\"]");
+    g_autofree char *order = entry(text, "fortran_order", "(True|False)");
+    g_autofree char *shape = entry(text, "shape", "\\(([0-9L, ]*)\\)");
+    if (order == NULL || shape == NULL || !parse_shape(shape, header))
+        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+    header->fortran_order = g_str_equal(order, "True");
+    if (type != NULL) {
+        const char *code = type + strlen(type) - 2;
+        header->element = (UlpElement){code[0] == 'f'   ? ULP_ELEMENT_FLOAT
+                                       : code[0] == 'i' ? ULP_ELEMENT_SIGNED
+                                                        : ULP_ELEMENT_UNSIGNED,
+                                       (size_t)(code[1] - '0'), type[0] == '>'};
+    }
+    return ulp_element_valid(header->element) ||
+           ulp_fail(error, ULP_ERROR_INPUT,
+                    _("“%s” holds neither f16, f32, f64 nor whole numbers. Convert the array with "
+                      "astype(), or view complex numbers as floats, and save it again."),
+                    origin->label);
+}
+
+static bool read_header(UlpOrigin *origin, Header *header, uint64_t *body, GError **error)
+{
+    uint8_t preamble[PREAMBLE];
+    if (!ulp_origin_read(origin, preamble, sizeof preamble, error))
+        return false;
+    const size_t length_size = preamble[PREAMBLE - 2] == 1 ? 2 : 4;
+    uint32_t length = 0;
+    if (!ulp_origin_read(origin, &length, length_size, error))
+        return false;
+    if (length > LONGEST_HEADER)
+        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+    g_autofree char *text = g_malloc0(length + 1);
+    *body = PREAMBLE + length_size + length;
+    return ulp_origin_read(origin, text, length, error) &&
+           parse_header(origin, text, header, error);
+}
+
+/* Height by width by 3 or 4 is how a picture is held. */
+static void set_shape(UlpImportInfo *info, const Header *header)
+{
+    const size_t last = header->rank > 1 ? header->shape[header->rank - 1] : 1;
+    const bool picture = header->rank == 3 && (last == 3 || last == 4) && header->shape[0] >= 16 &&
+                         header->shape[1] >= 16;
+    info->columns = picture ? header->shape[1] * last : last;
+    info->channels = picture ? last : 0;
+}
+
+UlpSource *ulp_npy_open(UlpOrigin *origin, GError **error)
+{
+    Header header = {0};
+    uint64_t body = 0;
+    if (!read_header(origin, &header, &body, error) ||
+        !ulp_origin_set_count(origin, header.count, error))
+        return NULL;
+    const uint64_t end = body + origin->info.count * header.element.size;
+    if (end > origin->size) {
+        ulp_fail(error, ULP_ERROR_INPUT, _("“%s” is cut short."), origin->label);
+        return NULL;
+    }
+    if (end < origin->size)
+        ulp_origin_note(origin, _("“%s” goes on after its first array; only that was read."),
+                        origin->label);
+    origin->info.form = _("NumPy file");
+    ulp_origin_set_element(origin, header.element);
+    set_shape(&origin->info, &header);
+    if (header.fortran_order && header.rank > 1)
+        return ulp_transposed_new(origin, header.element, body, header.shape, header.rank);
+    return ulp_sequence_new(origin, header.element);
+}

@@ -1,0 +1,183 @@
+#include "import/recognize.h"
+#include "number/text.h"
+
+enum {
+    FIRST_VALUES = 4,
+    STRIDE_BLOCK = 4096,
+};
+
+struct UlpReader {
+    UlpOrigin origin;
+    UlpSource *source;
+    size_t given;
+
+    /* To pick one column of an array: every `stride`th value, after `skip`. */
+    size_t stride, skip;
+
+    /* Read ahead, for the description. */
+    size_t first_count;
+    double first_values[FIRST_VALUES];
+    double first_radii[FIRST_VALUES];
+};
+
+static bool read_source(UlpReader *reader, size_t count, double *values, double *radii,
+                        GError **error)
+{
+    UlpSource *source = reader->source;
+    if (reader->stride == 1)
+        return source->read(source, count, values, radii, error);
+    double block[STRIDE_BLOCK];
+    double block_radii[STRIDE_BLOCK];
+    for (size_t done = 0; done < count;) {
+        const size_t size = MIN(reader->skip + (count - done - 1) * reader->stride + 1, STRIDE_BLOCK);
+        if (!source->read(source, size, block, block_radii, error))
+            return false;
+        for (; reader->skip < size; reader->skip += reader->stride, done++) {
+            values[done] = block[reader->skip];
+            if (radii != NULL)
+                radii[done] = block_radii[reader->skip];
+        }
+        reader->skip -= size;
+    }
+    return true;
+}
+
+/* Data without columns has nothing to choose from, so that one --column can serve a table and the
+ * plain list that it is compared with. */
+static bool pick_column(UlpReader *reader, const char *column, GError **error)
+{
+    UlpImportInfo *info = &reader->origin.info;
+    if (column == NULL || g_str_equal(column, "all") || info->headings != NULL ||
+        info->columns == 1)
+        return true;
+    guint64 number = 0;
+    if (!g_ascii_string_to_unsigned(column, 10, 1, info->columns, &number, NULL))
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("“%s” has no column “%s”. Its columns have the numbers 1 to %zu."),
+                        reader->origin.label, column, info->columns);
+    reader->stride = info->columns;
+    reader->skip = number - 1;
+    info->count /= info->columns;
+    info->columns = 1;
+    info->channels = 0;
+    return true;
+}
+
+static bool start(UlpReader *reader, const UlpImportOptions *options, GError **error)
+{
+    UlpOrigin *origin = &reader->origin;
+    GSeekable *seekable = G_SEEKABLE(origin->stream);
+    if (!g_seekable_seek(seekable, 0, G_SEEK_END, origin->cancellable, error))
+        return false;
+    origin->size = (uint64_t)g_seekable_tell(seekable);
+    if (origin->size == 0)
+        return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” is empty."), origin->label);
+    if (!ulp_origin_seek(origin, 0, error))
+        return false;
+    reader->source = ulp_source_open(origin, options, error);
+    if (reader->source == NULL || !pick_column(reader, options->column, error))
+        return false;
+    reader->first_count = MIN(origin->info.count, FIRST_VALUES);
+    return read_source(reader, reader->first_count, reader->first_values, reader->first_radii,
+                       error);
+}
+
+UlpReader *ulp_reader_new(GInputStream *stream, const char *label, const UlpImportOptions *options,
+                          GCancellable *cancellable, GError **error)
+{
+    g_autoptr(UlpReader) reader = g_new0(UlpReader, 1);
+    reader->origin = (UlpOrigin){
+        .stream = g_object_ref(stream),
+        .label = g_strdup(label),
+        .cancellable = cancellable != NULL ? g_object_ref(cancellable) : NULL,
+        .info = {.type = options->type,
+                 .columns = 1,
+                 .notes = g_ptr_array_new_with_free_func(g_free)},
+    };
+    reader->stride = 1;
+    return start(reader, options, error) ? g_steal_pointer(&reader) : NULL;
+}
+
+void ulp_reader_free(UlpReader *reader)
+{
+    UlpOrigin *origin = &reader->origin;
+    g_clear_pointer(&reader->source, ulp_source_free);
+    g_object_unref(origin->stream);
+    g_clear_object(&origin->cancellable);
+    g_free(origin->label);
+    g_strfreev(origin->info.headings);
+    g_ptr_array_unref(origin->info.notes);
+    g_free(reader);
+}
+
+const UlpImportInfo *ulp_reader_info(const UlpReader *reader)
+{
+    return &reader->origin.info;
+}
+
+bool ulp_reader_read(UlpReader *reader, size_t count, double *values, double *radii, GError **error)
+{
+    g_assert(count <= reader->origin.info.count - reader->given);
+    size_t done = 0;
+    for (; done < count && reader->given < reader->first_count; done++, reader->given++) {
+        values[done] = reader->first_values[reader->given];
+        if (radii != NULL)
+            radii[done] = reader->first_radii[reader->given];
+    }
+    reader->given += count - done;
+    return read_source(reader, count - done, values + done, radii != NULL ? radii + done : NULL,
+                       error);
+}
+
+char *ulp_reader_describe(const UlpReader *reader)
+{
+    const UlpImportInfo *info = &reader->origin.info;
+    g_autoptr(GString) facts = g_string_new(info->form);
+    if (info->element[0] != '\0')
+        g_string_append_printf(facts, ", %s", info->element);
+    if (info->channels > 0)
+        g_string_append_printf(facts, ", %zu × %zu × %zu", info->columns / info->channels,
+                               info->count / info->columns, info->channels);
+    else if (info->columns > 1)
+        g_string_append_printf(facts, ", %zu × %zu", info->count / info->columns, info->columns);
+
+    g_autoptr(GString) first = g_string_new(NULL);
+    const UlpType shown = info->type_known && !info->printed ? info->type : ULP_F64;
+    for (size_t i = 0; i < reader->first_count; i++)
+        g_string_append_printf(first, "%s%s", i > 0 ? ", " : "",
+                               ulp_decimal(shown, reader->first_values[i]).text);
+    if (info->count > reader->first_count)
+        g_string_append(first, ", …");
+    /* Translators: the count, then the form, type and shape, then the first values. */
+    return g_strdup_printf(ngettext("%zu value (%s): %s", "%zu values (%s): %s", info->count),
+                           info->count, facts->str, first->str);
+}
+
+UlpNumbers *ulp_numbers_read(GInputStream *stream, const char *label,
+                             const UlpImportOptions *options, size_t most,
+                             GCancellable *cancellable, GError **error)
+{
+    g_autoptr(UlpReader) reader = ulp_reader_new(stream, label, options, cancellable, error);
+    if (reader == NULL)
+        return NULL;
+    const size_t count = reader->origin.info.count;
+    if (count > most) {
+        ulp_fail(error, ULP_ERROR_INPUT, _("“%s” holds %zu values; the limit here is %zu."), label,
+                 count, most);
+        return NULL;
+    }
+    g_autoptr(UlpNumbers) numbers = g_new(UlpNumbers, 1);
+    *numbers =
+        (UlpNumbers){g_steal_pointer(&reader), count, g_new(double, count), g_new(double, count)};
+    return ulp_reader_read(numbers->reader, count, numbers->values, numbers->radii, error)
+               ? g_steal_pointer(&numbers)
+               : NULL;
+}
+
+void ulp_numbers_free(UlpNumbers *numbers)
+{
+    ulp_reader_free(numbers->reader);
+    g_free(numbers->values);
+    g_free(numbers->radii);
+    g_free(numbers);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "import/source.h"
+
+/* Tells the form by the data's first bytes, and opens its decoder. */
+UlpSource *ulp_source_open(UlpOrigin *origin, const UlpImportOptions *options, GError **error);

@@ -1,0 +1,73 @@
+/* What each form's decoder offers the reader. Private to this folder. */
+#pragma once
+
+#include "base/error.h"
+#include "import/element.h"
+#include "import/reader.h"
+
+#include <glib/gi18n.h>
+
+/* The data being read. It outlives its source, and the source fills in `info`. */
+typedef struct {
+    GInputStream *stream;
+    char *label;
+    uint64_t size; /* bytes */
+    GCancellable *cancellable;
+    UlpImportInfo info;
+} UlpOrigin;
+
+bool ulp_origin_seek(UlpOrigin *origin, uint64_t offset, GError **error);
+/* Fails if the data ends first. */
+bool ulp_origin_read(UlpOrigin *origin, gpointer bytes, size_t size, GError **error);
+void ulp_origin_note(UlpOrigin *origin, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ulp_origin_set_element(UlpOrigin *origin, UlpElement element);
+/* These fail beyond ULP_MOST_VALUES. The count is a double, so that a product cannot wrap. */
+bool ulp_origin_set_count(UlpOrigin *origin, double count, GError **error);
+bool ulp_origin_set_image(UlpOrigin *origin, size_t width, size_t height, size_t channels,
+                          UlpElement element, GError **error);
+bool ulp_origin_damaged(const UlpOrigin *origin, const char *reason, GError **error);
+
+/* The first member of each decoder's own state. */
+typedef struct UlpSource UlpSource;
+struct UlpSource {
+    UlpOrigin *origin;
+    bool (*read)(UlpSource *source, size_t count, double *values, double *radii, GError **error);
+    void (*clear)(UlpSource *source); /* may be NULL */
+};
+
+void ulp_source_free(UlpSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSource, ulp_source_free)
+
+/* A source of binary elements, which come a block at a time. */
+typedef struct UlpBlocks UlpBlocks;
+struct UlpBlocks {
+    UlpSource source;
+    UlpElement element;
+    bool (*refill)(UlpBlocks *blocks, GError **error); /* sets `next` and `left` */
+    const uint8_t *next;
+    size_t left; /* elements */
+};
+
+bool ulp_blocks_read(UlpSource *source, size_t count, double *values, double *radii,
+                     GError **error);
+
+/* Each starts with the stream at its beginning. */
+UlpSource *ulp_npy_open(UlpOrigin *origin, GError **error);
+UlpSource *ulp_raw_open(UlpOrigin *origin, UlpElement element, GError **error);
+UlpSource *ulp_pfm_open(UlpOrigin *origin, GError **error);
+UlpSource *ulp_png_open(UlpOrigin *origin, GError **error);
+UlpSource *ulp_jpeg_open(UlpOrigin *origin, GError **error);
+UlpSource *ulp_tiff_open(UlpOrigin *origin, GError **error);
+/* `charset` is NULL for UTF-8. Picks the options' column itself where the text has headings. */
+UlpSource *ulp_text_open(UlpOrigin *origin, const char *charset, const UlpImportOptions *options,
+                         GError **error);
+
+/* info.count elements, one after the other from the stream's position. */
+UlpSource *ulp_sequence_new(UlpOrigin *origin, UlpElement element);
+/* The same from an array that is stored at `offset` with its first index running fastest. */
+UlpSource *ulp_transposed_new(UlpOrigin *origin, UlpElement element, uint64_t offset,
+                              const size_t *shape, size_t rank);
+
+enum {
+    ULP_MOST_AXES = 32,
+};

@@ -1,0 +1,37 @@
+/* What one pass over a text found in each column, and which of them are read. */
+#pragma once
+
+#include "import/text/scan.h"
+
+typedef struct {
+    size_t count; /* of numbers */
+    bool chosen;
+
+    size_t text_line; /* the first with something that is no number; or 0 */
+    char *text;
+    size_t gap_line; /* the first with a number below an empty cell; or 0 */
+    bool runs;       /* two of its numbers followed each other directly */
+
+    bool counts; /* each number is one more than the last */
+    bool whole;
+    double first;
+
+    int digits;
+    int named_width, pattern_digits;
+    bool beyond_f32; /* a number has digits or a size that no f32 prints with */
+    bool grouped;
+    bool julia;
+    bool plain;            /* a fraction has no suffix */
+    size_t doubtful_line; /* the first with a number like 1.0f32; or 0 */
+} UlpTextColumn;
+
+/* An empty array of UlpTextColumn. */
+GArray *ulp_columns_new(void);
+
+/* Takes in the cells of the scan's last line. `previous` is the column of the last number. */
+void ulp_columns_tally(GArray *columns, const UlpScan *scan, size_t line, guint *previous);
+
+/* After the pass: marks the columns to read, checks them, and sets the origin's count, columns and
+ * headings. */
+bool ulp_columns_choose(GArray *columns, const UlpScan *scan, const UlpImportOptions *options,
+                        GError **error);

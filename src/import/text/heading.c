@@ -1,0 +1,156 @@
+#include "import/text/heading.h"
+
+enum {
+    ROWS_LOOKED_AT = 100,
+    WIDEST_WITH_COLUMNS = 1024,
+};
+
+typedef struct {
+    guint cells;
+    guint filled;
+    guint64 numeric; /* a bit for each of the first columns that holds a number */
+    bool has_fraction;
+    bool starts_with_word;
+    bool has_failed_number;
+    bool counts_from_zero; /* its filled cells are 0, 1, 2 and so on, as pandas heads columns */
+    bool first_empty, first_whole, first_zero;
+} Row;
+
+static Row judge_row(UlpSpan line, const UlpLayout *layout, GArray *spans)
+{
+    ulp_table_split(line, layout->separator, spans);
+    Row row = {.cells = spans->len, .counts_from_zero = true};
+    for (guint i = 0; i < spans->len; i++) {
+        const UlpSpan cell = g_array_index(spans, UlpSpan, i);
+        row.first_empty |= i == 0 && cell.start == cell.end;
+        if (cell.start == cell.end)
+            continue;
+        UlpLiteral literal;
+        const bool number = ulp_literal_parse(cell, layout->notation, &literal);
+        const bool whole = number && literal.whole && cell.end[-1] != '.';
+        const bool failed = !number && ulp_is_failed_number(cell);
+        row.numeric |= number ? UINT64_C(1) << MIN(i, 63) : 0;
+        row.has_fraction |= number && !whole;
+        row.has_failed_number |= failed;
+        row.counts_from_zero &= whole && literal.value == row.filled;
+        if (row.filled++ == 0) {
+            row.starts_with_word = !number && !failed;
+            row.first_whole = whole;
+            row.first_zero = whole && literal.value == 0;
+        }
+    }
+    return row;
+}
+
+/* The first row of the commonest shape; the later one where two are as common. */
+static size_t find_typical(const Row *rows, size_t count)
+{
+    size_t best = count;
+    size_t best_votes = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t votes = 0;
+        for (size_t k = i; k < count && rows[i].numeric != 0; k++)
+            votes += rows[k].numeric == rows[i].numeric;
+        if (votes > 0 && (votes > best_votes || (votes == best_votes && rows[best].starts_with_word))) {
+            best = i;
+            best_votes = votes;
+        }
+    }
+    return best;
+}
+
+/* A row of data that is merely damaged must not pass for a title. */
+static bool is_title(const Row *row, const Row *typical)
+{
+    if (row->numeric == 0)
+        return !row->has_failed_number || row->starts_with_word || row->filled != typical->filled;
+    const bool body_starts_with_number = !typical->starts_with_word;
+    return row->starts_with_word && (body_starts_with_number || row->filled != typical->filled) &&
+           (!row->has_fraction || row->cells != typical->cells);
+}
+
+static GStrv headings_of(UlpSpan line, const UlpLayout *layout, guint width, GArray *spans)
+{
+    ulp_table_split(line, layout->separator, spans);
+    g_autoptr(GStrvBuilder) headings = g_strv_builder_new();
+    if (layout->frame)
+        g_strv_builder_add(headings, "");
+    for (guint i = 0; i < MAX(spans->len, width - layout->frame); i++) {
+        g_autofree char *text =
+            i < spans->len ? ulp_span_text(g_array_index(spans, UlpSpan, i)) : g_strdup("");
+        g_strv_builder_add(headings, text);
+    }
+    return g_strv_builder_end(headings);
+}
+
+static bool heads_frame(const UlpLine *line, const Row *row, const Row *first, char separator)
+{
+    return separator == ' ' && row->cells + 1 == first->cells &&
+           (first->first_zero ||
+            ((first->first_whole || first->starts_with_word) && ulp_is_blank(*line->text.start)));
+}
+
+/* The title row that names the most columns, or `body` if none fits them. */
+static size_t find_heading(const UlpSample *sample, const Row *rows, size_t body, char separator)
+{
+    size_t best = body;
+    for (size_t i = 0; i < body; i++) {
+        const bool fits = separator == ' '
+                              ? rows[i].cells == rows[body].cells ||
+                                    heads_frame(&sample->lines[i], &rows[i], &rows[body], separator)
+                              : rows[i].cells > 1 || rows[body].cells == 1;
+        const bool units = strchr("([", *ulp_span_trim(sample->lines[i].text).start) != NULL;
+        if (fits && rows[i].filled > 0 &&
+            (best == body || (rows[i].filled >= rows[best].filled && !units)))
+            best = i;
+    }
+    return best;
+}
+
+void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *layout)
+{
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(UlpSpan));
+    Row rows[ROWS_LOOKED_AT];
+    const size_t count = MIN(sample->count, ROWS_LOOKED_AT);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = judge_row(sample->lines[i].text, layout, spans);
+    size_t body = find_typical(rows, count);
+    if (body == count)
+        return;
+    const Row *typical = &rows[body];
+    while (body > 0 && rows[body - 1].filled > 0 && !is_title(&rows[body - 1], typical))
+        body--;
+    /* Nothing above may look like data, wherever a stray word has cut it off. */
+    for (size_t i = body; i-- > 0;) {
+        if (rows[i].numeric != 0 && !is_title(&rows[i], typical))
+            body = i;
+    }
+    if (body + 1 < count && rows[body].counts_from_zero &&
+        rows[body].filled + 1 == rows[body + 1].filled &&
+        (rows[body].first_empty || (layout->separator == ' ' && rows[body + 1].first_zero)))
+        body++;
+    layout->first_line = sample->lines[body].number;
+
+    const size_t heading = find_heading(sample, rows, body, layout->separator);
+    if (heading < body) {
+        layout->frame =
+            heads_frame(&sample->lines[heading], &rows[heading], &rows[body], layout->separator);
+        layout->headings = headings_of(sample->lines[heading].text, layout, rows[body].cells, spans);
+    } else if (sample->comment.number + 1 == layout->first_line && sample->comment.number > 0) {
+        /* NumPy's savetxt writes its headings as a comment. */
+        const UlpSpan text = {sample->comment.text.start + 1, sample->comment.text.end};
+        const Row row = judge_row(text, layout, spans);
+        if (row.cells == rows[body].cells && row.cells > 1 && row.numeric == 0)
+            layout->headings = headings_of(text, layout, row.cells, spans);
+    }
+    layout->flat = layout->headings == NULL &&
+                   (rows[body].cells > WIDEST_WITH_COLUMNS || sample->lines[body].cut);
+
+    for (size_t i = 0; i < body; i++) {
+        if (i != heading && rows[i].numeric != 0) {
+            ulp_origin_note(origin, _("The lines of “%s” above line %zu were taken as titles."),
+                            origin->label, sample->lines[MIN(heading, body)].number);
+            break;
+        }
+    }
+}

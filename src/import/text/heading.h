@@ -1,0 +1,15 @@
+/* Tells a table's titles and headings from its body. */
+#pragma once
+
+#include "import/text/scan.h"
+
+/* The first lines of a text, without those that ulp_line_is_aside names. */
+typedef struct {
+    UlpLine *lines;
+    size_t count;
+    UlpLine comment;         /* the last # line above them all; its number is 0 if there is none */
+    char declared_separator; /* by a "sep=" line; or 0 */
+} UlpSample;
+
+/* Sets the layout's `first_line`, `headings`, `frame` and `flat`. */
+void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *layout);

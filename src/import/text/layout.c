@@ -1,0 +1,286 @@
+/* Works out from a text's first lines how it is laid out. The choice is only a hypothesis: the pass
+ * over the whole text refuses whatever does not fit it. */
+#include "import/text/heading.h"
+
+enum {
+    SAMPLE_LINES = 2000,
+    SAMPLE_BYTES = 256 * 1024,
+    LINE_HEAD = 400, /* what a pattern looks at */
+};
+
+#define NUMBER "[-+]?(?:\\.?\\d[\\w.+-]*|(?i:nan|inf)\\w*|f\\d\\d\\.\\w+)"
+
+/* A bracket that opens data: not a subscript, not a year in a title, not an accountant's minus. */
+#define BRACKETED                                                                                  \
+    "(?:^|[\\s=:(\"'>}]|Float\\d*|Int\\d*|Any)[\\[{][\\s\\[({\"']*(?:" NUMBER                      \
+    "(?:[\\s,;:\\]})\"']|$)|$|[\\w.]+\\(|\\w+\"?\\s*[:=])"                                         \
+    "|^\\s*\\(\\s*" NUMBER "[\\s,]|(?i:array|tensor)\\("
+#define LABELLED                                                                                   \
+    "[A-Za-z_\\])][\\w\"' ]*(?:=|:(?!\\d\\d\\b(?!\\.)))\\s*" NUMBER                                \
+    "|^\\s*\\d+\\s*(?:=|:(?!\\d\\d\\b(?!\\.)))\\s*" NUMBER "|^\\s*\\w*\\[[\\d, ]+\\]\\s+" NUMBER
+
+static bool matches(const GRegex *regex, UlpSpan line)
+{
+    return g_regex_match_full(regex, line.start, (gssize)MIN(ulp_span_length(line), LINE_HEAD), 0, 0,
+                              NULL, NULL);
+}
+
+static size_t count_matches(const UlpSample *sample, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    size_t count = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        count += matches(regex, sample->lines[i].text);
+    return count;
+}
+
+static bool has_digit(UlpSpan text)
+{
+    for (const char *p = text.start; p < text.end; p++) {
+        if (ulp_is_digit(*p))
+            return true;
+    }
+    return false;
+}
+
+static bool is_printed(const UlpSample *sample)
+{
+    g_autoptr(GRegex) bracketed = g_regex_new(BRACKETED, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) labelled = g_regex_new(LABELLED, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) row =
+        g_regex_new("(?:^|[,;\\t|])[\\s\"]*" NUMBER "[\\s\"]*(?:$|[,;\\t|])|^\\s*" NUMBER "\\s+" NUMBER,
+                    G_REGEX_RAW, 0, NULL);
+    size_t rows = 0;
+    size_t labels = 0;
+    size_t captions = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        const UlpSpan line = ulp_span_trim(sample->lines[i].text);
+        if (rows == 0 && matches(bracketed, line))
+            return true;
+        if (matches(labelled, line))
+            labels++;
+        else if (matches(row, line))
+            rows++;
+        else if (rows > 0 && line.end[-1] == ':')
+            captions++;
+    }
+    return labels > rows || captions > 0;
+}
+
+static bool outside_quotes(UlpSpan line, char mark)
+{
+    bool quoted = false;
+    for (const char *p = line.start; p < line.end; p++) {
+        quoted ^= *p == '"';
+        if (*p == mark && !quoted)
+            return true;
+    }
+    return false;
+}
+
+static char find_separator(const UlpSample *sample)
+{
+    if (sample->declared_separator != 0)
+        return sample->declared_separator;
+    for (const char *mark = "\t;|,"; *mark != '\0'; mark++) {
+        size_t with = 0;
+        size_t without = 0;
+        for (size_t i = 0; i < sample->count; i++) {
+            const UlpSpan line = ulp_span_trim(sample->lines[i].text);
+            /* A row that starts or ends with an empty cell has its tab outside the trimmed line. */
+            if (outside_quotes(line, *mark))
+                with++;
+            else if (has_digit(line) && !ulp_span_has(sample->lines[i].text, (char[]){*mark, 0}))
+                without++;
+        }
+        if (with > 0 && with >= without)
+            return *mark;
+    }
+    return ' ';
+}
+
+/* How the cells read under each decimal mark. */
+typedef struct {
+    size_t point_only, comma_only;
+    size_t neither;          /* they start like numbers */
+    const UlpLine *doubtful; /* the first line with a cell like 1,234 */
+    size_t numbers;
+} Evidence;
+
+static Evidence weigh(const UlpSample *sample, char separator)
+{
+    Evidence evidence = {0};
+    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(UlpSpan));
+    for (size_t i = 0; i < sample->count; i++) {
+        ulp_table_split(sample->lines[i].text, separator, spans);
+        for (guint k = 0; k < spans->len; k++) {
+            const UlpSpan cell = g_array_index(spans, UlpSpan, k);
+            UlpLiteral literal;
+            const bool point = ulp_literal_parse(cell, (UlpNotation){'.', true, false}, &literal);
+            const bool comma = ulp_literal_parse(cell, (UlpNotation){',', true, false}, &literal);
+            evidence.numbers += point || comma;
+            evidence.point_only += point && !comma;
+            evidence.comma_only += comma && !point;
+            evidence.neither += !point && !comma && ulp_is_failed_number(cell);
+            if (point && comma && evidence.doubtful == NULL && ulp_span_has(cell, ","))
+                evidence.doubtful = &sample->lines[i];
+        }
+    }
+    return evidence;
+}
+
+static bool ask_decimal(const UlpOrigin *origin, const UlpLine *line, GError **error)
+{
+    g_autofree char *text = ulp_span_text(ulp_span_trim(line->text));
+    return ulp_fail(error, ULP_ERROR_INPUT,
+                    _("In line %zu of “%s” (“%s”), a comma may be the decimal mark or may set "
+                      "digits apart. Settle it with --decimal comma or --decimal point."),
+                    line->number, origin->label, text);
+}
+
+static const UlpLine *first_with_digit_and(const UlpSample *sample, const char *mark)
+{
+    for (size_t i = 0; i < sample->count; i++) {
+        const UlpSpan text = sample->lines[i].text;
+        if (has_digit(text) && ulp_span_has(text, mark))
+            return &sample->lines[i];
+    }
+    return &sample->lines[0];
+}
+
+/* A separator that no line has, which makes each line one cell. */
+#define ONE_COLUMN '\n'
+
+/* Whether the line above the first number is a heading without the mark. */
+static bool has_single_heading(const UlpSample *sample, const char *mark)
+{
+    const UlpLine *above = NULL;
+    for (size_t i = 0; i < sample->count; i++) {
+        UlpLiteral literal;
+        if (ulp_literal_scan(ulp_span_trim(sample->lines[i].text), (UlpNotation){'.', false, false},
+                             &literal) != NULL)
+            return above != NULL && !ulp_span_has(above->text, mark);
+        above = &sample->lines[i];
+    }
+    return false;
+}
+
+/* Commas may part cells, mark decimals or group thousands. They part cells if nothing else fits. */
+static bool judge_commas(const UlpOrigin *origin, const UlpSample *sample, const char *decimal,
+                         UlpLayout *layout, GError **error)
+{
+    const size_t numeric = count_matches(sample, "^\\s*[-+]?\\d");
+    const size_t with_comma = count_matches(sample, "^\\s*[-+]?\\d.*,");
+    const Evidence whole = weigh(sample, ONE_COLUMN);
+    const bool each_line_a_number =
+        count_matches(sample, "^\\s*[-+]?\\d[\\d.' ]*(,\\d+)+(\\.\\d*)?([eE][-+]?\\d+)?\\s*$") ==
+            with_comma &&
+        whole.neither == 0 && whole.numbers >= numeric && MIN(whole.point_only, whole.comma_only) == 0;
+    const bool each_word_a_number =
+        count_matches(sample, "^(\\s*[-+]?\\d+(,\\d+)?([eE][-+]?\\d+)?(\\s|$))+\\s*$") == numeric;
+    if (with_comma == 0 || (!each_line_a_number && !each_word_a_number))
+        return true;
+    const bool one_column = has_single_heading(sample, ",") || with_comma < numeric;
+    if (!one_column && count_matches(sample, "^[\\s\"]*[^-+\\d\\s\"][^,]*,\\s*[^,\\s]") > 0 &&
+        g_strcmp0(decimal, "comma") != 0)
+        return true;
+    if (!one_column && g_strcmp0(decimal, "point") == 0)
+        return true;
+    if (!one_column && decimal == NULL)
+        return ask_decimal(origin, first_with_digit_and(sample, ","), error);
+    layout->separator = each_line_a_number ? ONE_COLUMN : ' ';
+    return true;
+}
+
+/* "1 234,5" is one number, and "1 234.5" may be a row's number and its value. */
+static bool judge_blanks(const UlpOrigin *origin, const UlpSample *sample, const char *decimal,
+                         UlpLayout *layout, GError **error)
+{
+    const size_t grouped = count_matches(sample, "^\\s*[-+]?[1-9]\\d?\\d?( \\d{3})+([.,]\\d+)?\\s*$");
+    const size_t single = count_matches(sample, "^\\s*[-+]?\\d[^ ]*\\s*$");
+    if (grouped == 0 || single == 0 || grouped + single < count_matches(sample, "^\\s*[-+]?\\d"))
+        return true;
+    if (has_single_heading(sample, "\t") || count_matches(sample, "\\d,\\d") > 0)
+        layout->separator = ONE_COLUMN;
+    else if (decimal == NULL)
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("In “%s”, a space may group thousands or may part two numbers. Take out "
+                          "the spaces within numbers, or give --decimal point if there are none."),
+                        origin->label);
+    return true;
+}
+
+static bool find_notation(const UlpOrigin *origin, const UlpSample *sample, const char *decimal,
+                          UlpLayout *layout, GError **error)
+{
+    bool comma = g_strcmp0(decimal, "comma") == 0;
+    if (decimal == NULL && layout->separator == 0) {
+        /* Among printed values a comma parts them, except perhaps in "x = 1,5". */
+        if (count_matches(sample, "\\d\\.|\\.\\d") == 0 &&
+            count_matches(sample, "[=:]\\s*[-+]?\\d+,\\d+([^,\\d]|$)") > 0)
+            return ask_decimal(origin, first_with_digit_and(sample, ","), error);
+    } else if (decimal == NULL) {
+        const Evidence evidence = weigh(sample, layout->separator);
+        const bool open = evidence.point_only + evidence.comma_only == 0 && evidence.doubtful != NULL;
+        if (open && layout->separator != ';')
+            return ask_decimal(origin, evidence.doubtful, error);
+        comma = open || evidence.comma_only > evidence.point_only;
+    }
+    layout->notation = (UlpNotation){comma ? ',' : '.', layout->separator != 0, false};
+    return true;
+}
+
+static bool take_sample(UlpLines *lines, UlpSample *sample, GStringChunk *strings, GError **error)
+{
+    for (size_t bytes = 0; sample->count < SAMPLE_LINES && bytes < SAMPLE_BYTES;) {
+        UlpLine line;
+        if (!ulp_lines_next(lines, &line, error))
+            return false;
+        if (line.text.start == NULL)
+            break;
+        const size_t length = ulp_span_length(line.text);
+        const bool aside = !line.resumed && ulp_line_is_aside(line.text);
+        if (aside && (sample->count > 0 || length == 0))
+            continue;
+        line.text.start = g_string_chunk_insert_len(strings, line.text.start, (gssize)length);
+        line.text.end = line.text.start + length;
+        bytes += length;
+        if (!aside)
+            sample->lines[sample->count++] = line;
+        else if (ulp_span_starts(line.text, "sep=") && length > 4)
+            sample->declared_separator = line.text.start[4];
+        else if (*line.text.start == '#')
+            sample->comment = line;
+    }
+    return true;
+}
+
+bool ulp_layout_find(UlpOrigin *origin, UlpLines *lines, const char *decimal, UlpLayout *layout,
+                     GError **error)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
+    g_autofree UlpLine *sampled = g_new(UlpLine, SAMPLE_LINES);
+    UlpSample sample = {.lines = sampled};
+    if (!take_sample(lines, &sample, strings, error))
+        return false;
+    if (count_matches(&sample, "^\\s*1\\.0*e[-+]\\d+\\s*\\*\\s*$") > 0)
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("“%s” was printed with a common factor, which hides digits. Print each "
+                          "number in full, as with “format longE” in MATLAB."),
+                        origin->label);
+
+    layout->separator = is_printed(&sample) ? 0 : find_separator(&sample);
+    if (layout->separator == ',' && sample.declared_separator == 0 &&
+        !judge_commas(origin, &sample, decimal, layout, error))
+        return false;
+    if (layout->separator == ' ' && !judge_blanks(origin, &sample, decimal, layout, error))
+        return false;
+    /* "expected 1.5, got 1.6" has commas, and is no table. */
+    if (layout->separator != 0 && weigh(&sample, layout->separator).numbers == 0)
+        layout->separator = count_matches(&sample, "\\d,\\d") > 0 ? layout->separator : 0;
+    if (!find_notation(origin, &sample, decimal, layout, error))
+        return false;
+    if (layout->separator != 0)
+        ulp_headings_find(origin, &sample, layout);
+    return true;
+}

@@ -1,0 +1,223 @@
+#include "import/text/lines.h"
+
+enum {
+    CAPACITY = 256 * 1024,
+    LONGEST_QUOTE = 60,
+};
+
+struct UlpLines {
+    UlpOrigin *origin;
+    GInputStream *stream;
+    char *next, *end;
+    bool drained;
+    bool cut;
+    size_t number;
+    char buffer[CAPACITY + 1];
+};
+
+UlpSpan ulp_span_trim(UlpSpan span)
+{
+    while (span.start < span.end && ulp_is_blank(*span.start))
+        span.start++;
+    while (span.start < span.end && ulp_is_blank(span.end[-1]))
+        span.end--;
+    return span;
+}
+
+bool ulp_span_starts(UlpSpan span, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return ulp_span_length(span) >= length && memcmp(span.start, prefix, length) == 0;
+}
+
+bool ulp_span_has(UlpSpan span, const char *part)
+{
+    return memmem(span.start, ulp_span_length(span), part, strlen(part)) != NULL;
+}
+
+bool ulp_span_among(UlpSpan span, const char *const *words)
+{
+    const size_t length = ulp_span_length(span);
+    for (; *words != NULL; words++) {
+        if (strlen(*words) == length && g_ascii_strncasecmp(span.start, *words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+char *ulp_span_text(UlpSpan span)
+{
+    const gssize length = (gssize)ulp_span_length(span);
+    g_autofree char *text = NULL;
+    if (!g_utf8_validate(span.start, length, NULL))
+        text = g_convert(span.start, length, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+    if (text == NULL)
+        text = g_utf8_make_valid(span.start, length);
+    g_strdelimit(text, "\t\r\n", ' ');
+    if (g_utf8_strlen(text, -1) <= LONGEST_QUOTE)
+        return g_steal_pointer(&text);
+    *g_utf8_offset_to_pointer(text, LONGEST_QUOTE) = '\0';
+    return g_strconcat(text, "…", NULL);
+}
+
+UlpLines *ulp_lines_new(UlpOrigin *origin, const char *charset, GError **error)
+{
+    if (!ulp_origin_seek(origin, 0, error))
+        return NULL;
+    g_autoptr(GInputStream) stream = g_object_ref(origin->stream);
+    if (charset != NULL) {
+        g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", charset, error);
+        if (converter == NULL)
+            return NULL;
+        g_object_unref(stream);
+        stream = g_converter_input_stream_new(origin->stream, G_CONVERTER(converter));
+        g_filter_input_stream_set_close_base_stream(G_FILTER_INPUT_STREAM(stream), FALSE);
+    }
+    UlpLines *lines = g_new0(UlpLines, 1);
+    lines->origin = origin;
+    lines->stream = g_steal_pointer(&stream);
+    lines->next = lines->end = lines->buffer;
+    return lines;
+}
+
+void ulp_lines_free(UlpLines *lines)
+{
+    g_object_unref(lines->stream);
+    g_free(lines);
+}
+
+static bool refill(UlpLines *lines, GError **error)
+{
+    const size_t kept = (size_t)(lines->end - lines->next);
+    memmove(lines->buffer, lines->next, kept);
+    size_t got = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!g_input_stream_read_all(lines->stream, lines->buffer + kept, CAPACITY - kept, &got,
+                                 lines->origin->cancellable, &failure))
+        return ulp_origin_damaged(lines->origin, failure->message, error);
+    lines->drained = kept + got < CAPACITY;
+    lines->next = lines->buffer;
+    lines->end = lines->buffer + kept + got;
+    *lines->end = '\0';
+    return true;
+}
+
+static const char *plain_form(gunichar c)
+{
+    if (c == 0x2212 || (c >= 0x2010 && c <= 0x2013))
+        return "-";
+    if (c == 0xa0 || c == 0x202f || c == 0x3000 || (c >= 0x2000 && c <= 0x200a))
+        return " ";
+    if (c == 0xfeff || (c >= 0x200b && c <= 0x200f))
+        return "";
+    if (c == 0x2026 || (c >= 0x22ee && c <= 0x22f1))
+        return "...";
+    if (c == 0x2502 || c == 0x2506)
+        return "|";
+    return c == 0x221e ? "inf" : c == 0x2019 ? "'" : NULL;
+}
+
+/* In place, since no plain form is longer. Gives the new end. */
+static char *make_plain(char *start, const char *end)
+{
+    char *out = start;
+    for (const char *in = start; in < end;) {
+        if (in[0] == '\033' && in[1] == '[') {
+            for (in += 2; in < end && !g_ascii_isalpha(*in++);) {
+            }
+            continue;
+        }
+        const gunichar c = g_utf8_get_char_validated(in, end - in);
+        const char *plain = *in == '\032' ? "" : plain_form(c);
+        if (plain == NULL && (c < 0xff01 || c > 0xff5e)) {
+            *out++ = *in++;
+            continue;
+        }
+        in = g_utf8_next_char(in);
+        if (plain == NULL)
+            *out++ = (char)(c - 0xff01 + '!'); /* full-width forms follow ASCII's order */
+        while (plain != NULL && *plain != '\0')
+            *out++ = *plain++;
+    }
+    return out;
+}
+
+/* The closing quote of a cell that opens at `quote`, or NULL if that is no such cell. */
+static char *closing_quote(const UlpLines *lines, char *quote)
+{
+    if (quote > lines->next && strchr(",;\t", quote[-1]) == NULL)
+        return NULL;
+    for (char *p = quote + 1; p < lines->end; p++) {
+        if (*p != '"')
+            continue;
+        if (p[1] != '"')
+            return strchr(",;\t\r\n", p[1]) != NULL ? p : NULL;
+        p++;
+    }
+    return NULL;
+}
+
+static char *line_end(const UlpLines *lines, bool *plain)
+{
+    char *p = lines->next;
+    for (; p < lines->end; p++) {
+        if ((signed char)*p > '"')
+            continue;
+        if (*p == '\n' || *p == '\r')
+            break;
+        char *closing = *p == '"' ? closing_quote(lines, p) : NULL;
+        if (closing != NULL) {
+            while (++p < closing)
+                *plain &= (signed char)*p >= 0;
+        }
+        *plain &= (signed char)*p >= ' ' || *p == '\t';
+    }
+    return p;
+}
+
+/* Where to cut a line that fills the buffer, so that no number is split. */
+static char *cut_point(const UlpLines *lines)
+{
+    for (const char *marks = ";\t, "; *marks != '\0'; marks++) {
+        for (char *p = lines->end - 2; p > lines->buffer + CAPACITY / 2; p--) {
+            /* A comma between digits may be a decimal mark, so a blank goes first. */
+            if (*p == *marks && (*p != ',' || !ulp_is_digit(p[1])))
+                return p + 1;
+        }
+    }
+    char *comma = memrchr(lines->buffer, ',', CAPACITY - 1);
+    return comma != NULL ? comma + 1 : NULL;
+}
+
+bool ulp_lines_next(UlpLines *lines, UlpLine *line, GError **error)
+{
+    /* Half a buffer ahead keeps quoted cells and most lines whole without a second look. */
+    if (!lines->drained && lines->end - lines->next < CAPACITY / 2 && !refill(lines, error))
+        return false;
+    bool plain = true;
+    char *end = line_end(lines, &plain);
+    if (!lines->drained && end >= lines->end - 1) {
+        if (!refill(lines, error))
+            return false;
+        end = line_end(lines, &plain);
+    }
+    char *start = lines->next;
+    if (start == lines->end) {
+        *line = (UlpLine){.number = lines->number};
+        return true;
+    }
+    *line = (UlpLine){.resumed = lines->cut, .cut = !lines->drained && end >= lines->end - 1};
+    line->number = lines->number += !line->resumed;
+    lines->cut = line->cut;
+    if (line->cut) {
+        lines->next = end = cut_point(lines);
+        if (end == NULL)
+            return ulp_fail(error, ULP_ERROR_INPUT,
+                            _("Line %zu of “%s” runs on without a separator, so it holds no numbers."),
+                            line->number, lines->origin->label);
+    } else {
+        lines->next = end == lines->end ? end : end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+    }
+    line->text = (UlpSpan){start, plain ? end : make_plain(start, end)};
+    return true;
+}

@@ -1,0 +1,51 @@
+/* Text as lines of UTF-8, whatever its encoding and line ends. */
+#pragma once
+
+#include "import/source.h"
+
+/* Part of a line. It does not end in a NUL. */
+typedef struct {
+    const char *start, *end;
+} UlpSpan;
+
+static inline size_t ulp_span_length(UlpSpan span)
+{
+    return (size_t)(span.end - span.start);
+}
+
+static inline bool ulp_is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline bool ulp_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+UlpSpan ulp_span_trim(UlpSpan span);
+bool ulp_span_starts(UlpSpan span, const char *prefix);
+bool ulp_span_has(UlpSpan span, const char *part);
+/* Whether it is one of `words`, which end with NULL, in any letter case. */
+bool ulp_span_among(UlpSpan span, const char *const *words);
+/* For people: valid UTF-8, and shortened if long. */
+char *ulp_span_text(UlpSpan span);
+
+typedef struct {
+    /* With typographic minus signs and spaces made plain, and without terminal colours. A line end
+     * within a quoted cell does not end the line. */
+    UlpSpan text;
+    size_t number; /* from 1 */
+    bool cut;      /* it is too long to hold, and goes on in the next piece */
+    bool resumed;  /* it is such a next piece */
+} UlpLine;
+
+typedef struct UlpLines UlpLines;
+
+/* From the start of the data. `charset` is NULL for UTF-8 and for one-byte encodings. */
+UlpLines *ulp_lines_new(UlpOrigin *origin, const char *charset, GError **error);
+void ulp_lines_free(UlpLines *lines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpLines, ulp_lines_free)
+
+/* The line lasts until the next call. After the last, its text starts at NULL. */
+bool ulp_lines_next(UlpLines *lines, UlpLine *line, GError **error);

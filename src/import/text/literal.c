@@ -1,0 +1,281 @@
+#include "import/text/literal.h"
+
+#include <math.h>
+
+enum {
+    MOST_EXACT_DIGITS = 19, /* in 64 bits */
+    MOST_EXACT_POWER = 27,  /* of ten, in a long double */
+    LONGEST_NUMBER = 1200,  /* a double written out in full is shorter */
+};
+
+static const long double powers[MOST_EXACT_POWER + 1] = {
+    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+    1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+
+double ulp_power_of_ten(int exponent)
+{
+    if (abs(exponent) > MOST_EXACT_POWER)
+        return pow(10, exponent);
+    return exponent < 0 ? 1 / (double)powers[-exponent] : (double)powers[exponent];
+}
+
+static bool take(UlpSpan *text, const char *word)
+{
+    const size_t length = strlen(word);
+    if (ulp_span_length(*text) < length || g_ascii_strncasecmp(text->start, word, length) != 0)
+        return false;
+    text->start += length;
+    return true;
+}
+
+static int take_width(UlpSpan *text)
+{
+    return take(text, "16") ? 16 : take(text, "32") ? 32 : take(text, "64") ? 64 : 0;
+}
+
+/* nan, NaN32, nan(ind), Infinity, Futhark's f32.inf, and the 1.#QNAN0 of old Windows programs. */
+static const char *scan_special(UlpSpan text, UlpLiteral *literal)
+{
+    literal->kind = ULP_LITERAL_EXACT;
+    if (take(&text, "1.#")) {
+        literal->value = take(&text, "INF") ? INFINITY : NAN;
+        if (isnan(literal->value) && !take(&text, "IND") && !take(&text, "QNAN") &&
+            !take(&text, "SNAN"))
+            return NULL;
+        while (take(&text, "0")) {
+        }
+        return text.start;
+    }
+    if (take(&text, "f") && ((literal->width = take_width(&text)) == 0 || !take(&text, ".")))
+        return NULL;
+    if (take(&text, "inf")) {
+        take(&text, "inity");
+        literal->value = INFINITY;
+    } else if (take(&text, "nan")) {
+        literal->value = NAN;
+        const char *close = ulp_span_starts(text, "(")
+                                ? memchr(text.start, ')', MIN(ulp_span_length(text), 24))
+                                : NULL;
+        if (close != NULL)
+            return close + 1;
+    } else {
+        return NULL;
+    }
+    const int width = take_width(&text);
+    literal->julia = width != 0;
+    literal->width = MAX(literal->width, width);
+    return text.start;
+}
+
+static const char *scan_hex(UlpSpan text, UlpLiteral *literal)
+{
+    const char *p = text.start + 2;
+    for (; p < text.end && g_ascii_isxdigit(*p); p++, literal->digits++)
+        literal->bits = literal->bits << 4 | (uint64_t)g_ascii_xdigit_value(*p);
+    if (p == text.end || (*p != '.' && *p != 'p' && *p != 'P')) {
+        literal->kind = ULP_LITERAL_BITS;
+        return literal->digits > 0 && literal->digits <= 16 ? p : NULL;
+    }
+    char copy[64] = {0};
+    memcpy(copy, text.start, MIN(ulp_span_length(text), sizeof copy - 1));
+    char *end = NULL;
+    *literal = (UlpLiteral){.kind = ULP_LITERAL_EXACT, .value = g_ascii_strtod(copy, &end)};
+    return text.start + (end - copy) + (*end == 'f');
+}
+
+typedef struct {
+    char digits[LONGEST_NUMBER + 16]; /* the significant ones */
+    int count;
+    uint64_t whole; /* their value, while it fits */
+} Significand;
+
+static const char *scan_digits(const char *p, const char *end, Significand *significand)
+{
+    int count = significand->count;
+    uint64_t whole = significand->whole;
+    while (count == 0 && p < end && *p == '0')
+        p++;
+    for (; p < end && ulp_is_digit(*p) && count < LONGEST_NUMBER; p++) {
+        significand->digits[count++] = *p;
+        whole = whole * 10 + (uint64_t)(*p - '0');
+    }
+    significand->count = count;
+    significand->whole = whole;
+    return p;
+}
+
+static bool is_group(const char *p, const char *end, char mark)
+{
+    return end - p >= 4 && p[0] == mark && ulp_is_digit(p[1]) && ulp_is_digit(p[2]) &&
+           ulp_is_digit(p[3]) && (end - p == 4 || !ulp_is_digit(p[4]));
+}
+
+static double nearest_double(Significand *significand, int exponent)
+{
+    if (significand->count <= MOST_EXACT_DIGITS && abs(exponent) <= MOST_EXACT_POWER) {
+        const long double whole = (long double)significand->whole;
+        const long double wide = exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
+        /* Rounding twice goes wrong only from exactly halfway between two doubles. */
+        const double value = (double)wide;
+        const long double mirrored = wide + (wide - value);
+        if (wide == value || (double)mirrored != mirrored)
+            return value;
+    }
+    g_snprintf(significand->digits + significand->count, 16, "e%d", exponent);
+    return significand->count > 0 ? g_ascii_strtod(significand->digits, NULL) : 0;
+}
+
+static const char *scan_exponent(const char *p, const char *end, int *exponent)
+{
+    const bool negative = p < end && *p == '-';
+    p += p < end && (*p == '-' || *p == '+');
+    if (p == end || !ulp_is_digit(*p))
+        return NULL;
+    int size = 0;
+    for (; p < end && ulp_is_digit(*p); p++)
+        size = MIN(size * 10 + (*p - '0'), 99999);
+    *exponent = negative ? -size : size;
+    return p;
+}
+
+/* An exponent (e, Fortran's D, Julia's f), a type suffix, or both. */
+static const char *scan_ending(UlpSpan text, bool julia, int *exponent, UlpLiteral *literal)
+{
+    const char mark = (char)(*text.start | 0x20);
+    const char *after = NULL;
+    if ((mark == 'e' || mark == 'd') &&
+        (after = scan_exponent(text.start + 1, text.end, exponent)) != NULL) {
+        literal->whole = false;
+        text.start = after;
+        if (after == text.end || !g_ascii_isalpha(*after))
+            return after;
+    }
+    UlpSpan rest = text;
+    if (take(&rest, "f")) {
+        int power = 0;
+        const char *power_end = after == NULL ? scan_exponent(rest.start, rest.end, &power) : NULL;
+        literal->width = take_width(&rest);
+        if (power_end != NULL && (julia || literal->width == 0 || power_end != rest.start)) {
+            *exponent = power;
+            *literal = (UlpLiteral){.width = 32, .julia = true};
+            return power_end;
+        }
+        literal->suffixed = literal->width != 0 && after == NULL;
+        literal->width = literal->width != 0 ? literal->width : 32;
+        return rest.start;
+    }
+    if ((take(&rest, "i") || take(&rest, "u")) && (take(&rest, "8") || take_width(&rest) != 0))
+        return rest.start;
+    return text.start;
+}
+
+static const char *scan_decimal(UlpSpan text, UlpNotation notation, UlpLiteral *literal)
+{
+    Significand significand;
+    significand.count = 0;
+    significand.whole = 0;
+    const char *p = scan_digits(text.start, text.end, &significand);
+    size_t written = (size_t)(p - text.start);
+    bool grouped = false;
+    if (notation.grouping && written >= 1 && written <= 3 && *text.start != '0' && p < text.end &&
+        *p != notation.decimal && strchr("., '", *p) != NULL) {
+        for (const char mark = *p; is_group(p, text.end, mark); grouped = true)
+            p = scan_digits(p + 1, text.end, &significand);
+    }
+    int decimals = 0;
+    /* "1..." is a number and an ellipsis, and a decimal comma needs a digit after it. */
+    const char after_mark = p + 1 < text.end ? p[1] : '\0';
+    if (p < text.end && *p == notation.decimal &&
+        (ulp_is_digit(after_mark) || (*p == '.' && after_mark != '.'))) {
+        const char *fraction = p + 1;
+        p = scan_digits(fraction, text.end, &significand);
+        decimals = (int)(p - fraction);
+        written += (size_t)decimals;
+    }
+    if (written == 0)
+        return NULL;
+    int exponent = 0;
+    literal->whole = decimals == 0;
+    if (p < text.end && g_ascii_isalpha(*p))
+        p = scan_ending((UlpSpan){p, text.end}, notation.julia, &exponent, literal);
+    literal->grouped = grouped;
+    literal->digits = significand.count;
+    while (literal->zeros < significand.count &&
+           significand.digits[significand.count - 1 - literal->zeros] == '0')
+        literal->zeros++;
+    literal->last_place = exponent - decimals;
+    literal->value = nearest_double(&significand, literal->last_place);
+    return p;
+}
+
+const char *ulp_literal_scan(UlpSpan text, UlpNotation notation, UlpLiteral *literal)
+{
+    *literal = (UlpLiteral){.kind = ULP_LITERAL_DECIMAL};
+    const bool negative = text.start < text.end && *text.start == '-';
+    text.start += negative || (text.start < text.end && *text.start == '+');
+    const size_t length = ulp_span_length(text);
+    if (length == 0)
+        return NULL;
+    const char *p = text.start;
+    const char *end = NULL;
+    if (length > 2 && p[0] == '0' && (p[1] | 0x20) == 'x')
+        end = scan_hex(text, literal);
+    else if ((ulp_is_digit(*p) && (length < 3 || p[2] != '#')) || *p == notation.decimal)
+        end = scan_decimal(text, notation, literal);
+    else if (*p == '1' || (*p | 0x20) == 'n' || (*p | 0x20) == 'i' || *p == 'f')
+        end = scan_special(text, literal);
+    if (negative)
+        literal->value = -literal->value;
+    return negative && literal->kind == ULP_LITERAL_BITS ? NULL : end;
+}
+
+bool ulp_literal_parse(UlpSpan text, UlpNotation notation, UlpLiteral *literal)
+{
+    if (text.start == text.end)
+        return false;
+    if (ulp_literal_scan(text, notation, literal) == text.end)
+        return true;
+    const char *open = memchr(text.start, '(', ulp_span_length(text));
+    if (open == NULL || text.end[-1] != ')')
+        return false;
+    const int width = ulp_width_named((UlpSpan){text.start, open});
+    if ((width == 0 && !ulp_span_starts(text, "tensor(")) ||
+        ulp_literal_scan((UlpSpan){open + 1, text.end - 1}, notation, literal) != text.end - 1)
+        return false;
+    literal->width = width;
+    return true;
+}
+
+int ulp_width_named(UlpSpan text)
+{
+    for (const char *p = text.start; p < text.end; p++) {
+        UlpSpan rest = {p, text.end};
+        if (strchr("bBfFdDH", *p) == NULL)
+            continue;
+        if (take(&rest, "bfloat16"))
+            return ULP_BRAIN_FLOAT_WIDTH;
+        if (take(&rest, "HalfType"))
+            return 16;
+        if (take(&rest, "DoubleType"))
+            return 64;
+        const int width = !take(&rest, "float") ? 0 : take(&rest, "Type") ? 32 : take_width(&rest);
+        if (width != 0)
+            return width;
+    }
+    return 0;
+}
+
+bool ulp_is_failed_number(UlpSpan text)
+{
+    static const char *const words[] = {"na",      "n/a", "<na>", "null", "none", "nil", "nothing",
+                                        "missing", "-",   "--",   "?",    "err",  NULL};
+    if (text.start == text.end || memchr(text.start, ' ', ulp_span_length(text)) != NULL)
+        return false;
+    const char *p = text.start;
+    while (p + 1 < text.end && strchr("+-.(<>~$'", *p) != NULL)
+        p++;
+    return ulp_is_digit(*p) || ulp_span_among(text, words) || ulp_span_starts(text, "***") ||
+           (*p == '#' && p + 1 < text.end &&
+            (text.end[-1] == '!' || text.end[-1] == '?' || text.end[-1] == '#' ||
+             ulp_span_starts(text, "#N/A")));
+}

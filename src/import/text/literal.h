@@ -1,0 +1,50 @@
+/* One number, in the spellings of C, Python, Julia, Fortran, Futhark and spreadsheets. */
+#pragma once
+
+#include "import/text/lines.h"
+
+typedef struct {
+    char decimal;  /* '.' or ',' */
+    bool grouping; /* digits may come in threes, set apart by the other mark, a space or ' */
+    bool julia;    /* 1.0f32 is 1e32 */
+} UlpNotation;
+
+typedef enum {
+    ULP_LITERAL_DECIMAL,
+    ULP_LITERAL_EXACT, /* a hex float, NaN or infinity */
+    ULP_LITERAL_BITS,  /* 0x3fc00000, whose type the longest pattern of the data decides */
+} UlpLiteralKind;
+
+typedef struct {
+    UlpLiteralKind kind;
+    double value;
+    uint64_t bits;
+    int digits;     /* significant ones, trailing zeros included; or a pattern's hex digits */
+    int zeros;      /* how many of them are trailing zeros */
+    int last_place; /* the power of ten of the last digit */
+    int width;      /* 16, 32 or 64 where the spelling names a float type; else 0 */
+    bool whole;     /* digits, and at most a point after them */
+    bool grouped;
+    bool julia;    /* only Julia spells it so */
+    bool suffixed; /* it ends in f16, f32 or f64: a type in Futhark, an exponent in Julia */
+} UlpLiteral;
+
+/* Reads a number at the start of `text`, and gives its end; or NULL if none starts there. */
+const char *ulp_literal_scan(UlpSpan text, UlpNotation notation, UlpLiteral *literal);
+
+/* Whether all of `text` is one number. Float16(1.5), np.float32(1.5) and tensor(1.5) are. */
+bool ulp_literal_parse(UlpSpan text, UlpNotation notation, UlpLiteral *literal);
+
+/* The width of the float type that `text` names anywhere, as in "dtype=float32"; or 0. A bfloat16
+ * gives ULP_BRAIN_FLOAT_WIDTH. */
+int ulp_width_named(UlpSpan text);
+
+enum {
+    ULP_BRAIN_FLOAT_WIDTH = -16,
+};
+
+/* 10 to the power, to double precision. */
+double ulp_power_of_ten(int exponent);
+
+/* Whether `text` stands where a number should have been: "N/A", "#DIV/0!", "1.5x". */
+bool ulp_is_failed_number(UlpSpan text);

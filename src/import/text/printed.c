@@ -1,0 +1,315 @@
+/* What programs print: arrays in brackets, and values after labels. The work is in telling the data
+ * from the digits of subscripts, shapes and type names. */
+#include "import/text/scan.h"
+
+enum {
+    LONGEST_LABEL = 80,
+    /* How far to look for the bracket that closes a subscript or a shape. */
+    LONGEST_GROUP = 200,
+};
+
+static bool among(char c, const char *marks)
+{
+    return c != '\0' && strchr(marks, c) != NULL;
+}
+
+static char peek(UlpSpan rest)
+{
+    return rest.start < rest.end ? *rest.start : '\0';
+}
+
+static bool is_word_part(char c)
+{
+    return g_ascii_isalnum(c) || (signed char)c < 0 || among(c, "_.#/%$@!?*+-");
+}
+
+static UlpSpan word_at(UlpSpan rest)
+{
+    const char *p = rest.start;
+    /* The colons of a time of day, or of C++'s std::, belong to the word. */
+    while (p < rest.end && (is_word_part(*p) || (*p == ':' && p + 1 < rest.end && p > rest.start &&
+                                                 (p[1] == ':' || p[-1] == ':' ||
+                                                  (ulp_is_digit(p[-1]) && ulp_is_digit(p[1]))))))
+        p++;
+    return (UlpSpan){rest.start, MAX(p, rest.start + 1)};
+}
+
+/* The bracket group that opens `rest`, or an empty span if it does not close soon. */
+static UlpSpan group_at(UlpSpan rest)
+{
+    size_t depth = 0;
+    for (const char *p = rest.start; p < rest.end && p < rest.start + LONGEST_GROUP; p++) {
+        depth += among(*p, "([{<");
+        if (among(*p, ")]}>") && --depth == 0)
+            return (UlpSpan){rest.start, p + 1};
+    }
+    return (UlpSpan){rest.start, rest.start};
+}
+
+static bool has_any(UlpSpan span, const char *marks)
+{
+    for (const char *p = span.start; p < span.end; p++) {
+        if (among(*p, marks))
+            return true;
+    }
+    return false;
+}
+
+static UlpSpan after(UlpSpan part, UlpSpan rest)
+{
+    const char *p = part.end;
+    while (p < rest.end && among(*p, " \t\"'"))
+        p++;
+    return (UlpSpan){p, rest.end};
+}
+
+static void set_label(UlpPrintedState *state, UlpSpan word)
+{
+    if (state->label_closed || state->depth > 0)
+        g_string_truncate(state->label, 0);
+    if (state->label->len < LONGEST_LABEL) {
+        if (state->label->len > 0)
+            g_string_append_c(state->label, ' ');
+        g_string_append_len(state->label, word.start, (gssize)ulp_span_length(word));
+    }
+    state->label_changed = true;
+    state->label_closed = state->after_value = false;
+}
+
+static UlpCell *add_cell(UlpScan *scan, UlpCellKind kind, UlpSpan text)
+{
+    UlpPrintedState *state = &scan->printed;
+    if (state->label_changed) {
+        const GString *label = state->label;
+        state->column = GPOINTER_TO_UINT(g_hash_table_lookup(state->columns, label->str));
+        if (state->column-- == 0) {
+            state->column = scan->headings->len;
+            g_ptr_array_add(scan->headings,
+                            ulp_span_text((UlpSpan){label->str, label->str + label->len}));
+            g_hash_table_insert(state->columns, g_strdup(label->str),
+                                GUINT_TO_POINTER(state->column + 1));
+        }
+    }
+    state->label_changed = state->assigned = false;
+    state->label_closed = state->after_value = true;
+    return ulp_scan_add(scan, kind, state->column, text);
+}
+
+static void add_number(UlpScan *scan, UlpSpan text, const UlpLiteral *literal)
+{
+    UlpPrintedState *state = &scan->printed;
+    add_cell(scan, ULP_CELL_NUMBER, text)->literal = *literal;
+    if (state->next_width != 0)
+        ulp_scan_add(scan, ULP_CELL_TYPE, state->column, text)->literal.width = state->next_width;
+    state->next_width = 0;
+    state->group_has_values = state->depth > 0;
+    scan->open_row++;
+}
+
+static void note_type(UlpScan *scan, UlpSpan text)
+{
+    UlpPrintedState *state = &scan->printed;
+    const int width = ulp_width_named(text);
+    if (width != 0 && (state->group_has_values || state->after_value))
+        ulp_scan_add(scan, ULP_CELL_TYPE, state->column, text)->literal.width = width;
+    else if (width != 0)
+        state->next_width = width;
+    scan->julia |= ulp_span_starts(text, "Float");
+}
+
+/* Passes over what follows a word such as "shape": "=(1, 2)", "='cuda:0'", ": float32". */
+static const char *skip_property(UlpScan *scan, UlpSpan rest)
+{
+    if (among(peek(rest), "=:"))
+        rest = ulp_span_trim((UlpSpan){rest.start + 1, rest.end});
+    const char *p = rest.start;
+    while (p < rest.end && !among(*p, " \t,)]}>"))
+        p = among(*p, "([{<") ? MAX(group_at((UlpSpan){p, rest.end}).end, p + 1) : p + 1;
+    note_type(scan, (UlpSpan){rest.start, p});
+    return p;
+}
+
+static bool is_property(const UlpScan *scan, UlpSpan word, UlpSpan next)
+{
+    static const char *const properties[] = {
+        "shape",     "dtype",      "device", "grad_fn", "requires_grad", "strides",
+        "weak_type", "torch.Size", "layout", "ndim",    "fill_value",    NULL};
+    static const char *const inner_properties[] = {"size", "name", "id", NULL};
+    const bool follows = among(peek(next), "=:(");
+    return (ulp_span_among(word, properties) && (follows || peek(next) == '[')) ||
+           (scan->printed.depth > 0 && peek(next) == '=' && ulp_span_among(word, inner_properties));
+}
+
+static bool names_element_type(UlpSpan word)
+{
+    return ulp_span_starts(word, "Float") || ulp_span_starts(word, "Int") ||
+           ulp_span_starts(word, "UInt") || ulp_span_starts(word, "Any") ||
+           ulp_span_starts(word, "Real");
+}
+
+/* A word with a bracket right after it: out[0], a(3) =, Vector{Float32}, np.float32(1.5), array(.
+ * Gives the end of the subscripts, or NULL where the bracket opens data. */
+static const char *skip_subscripts(UlpSpan word, UlpSpan rest)
+{
+    const char *end = NULL;
+    for (UlpSpan next = {word.end, rest.end}; among(peek(next), "([{<"); next.start = end) {
+        const UlpSpan group = group_at(next);
+        if (group.start == group.end)
+            break;
+        const bool labels = among(peek(after(group, rest)), "=:");
+        const bool subscript = peek(next) == '[' && !has_any(group, ".") && !names_element_type(word);
+        const bool type = among(peek(next), "{<") && g_ascii_isalpha(group.start[1]);
+        if (!labels && !subscript && !type)
+            break;
+        end = group.end;
+    }
+    return end;
+}
+
+static const char *scan_word(UlpScan *scan, UlpSpan rest)
+{
+    UlpPrintedState *state = &scan->printed;
+    const UlpSpan word = word_at(rest);
+    if (is_property(scan, word, after(word, rest)))
+        return skip_property(scan, after(word, rest));
+
+    UlpLiteral literal;
+    const UlpSpan call = {word.start, peek((UlpSpan){word.end, rest.end}) == '('
+                                          ? group_at((UlpSpan){word.end, rest.end}).end
+                                          : word.end};
+    if (call.end > word.end && ulp_literal_parse(call, scan->layout->notation, &literal)) {
+        add_number(scan, call, &literal);
+        return call.end;
+    }
+    const char *subscripts = skip_subscripts(word, rest);
+    const UlpSpan whole = {word.start, subscripts != NULL ? subscripts : word.end};
+    const bool opens = among(peek((UlpSpan){whole.end, rest.end}), "([{");
+    const bool labels = among(peek(after(whole, rest)), "=:");
+    if (opens || (!labels && ulp_width_named(whole) != 0))
+        note_type(scan, whole);
+    else if (!labels && (state->depth > 0 || (state->assigned && (ulp_is_failed_number(word) ||
+                                                                  whole.end == rest.end))))
+        add_cell(scan, ULP_CELL_TEXT, whole);
+    else if (!labels && state->after_value && ulp_is_failed_number(word))
+        add_cell(scan, ULP_CELL_TEXT, whole);
+    else if (!ulp_is_digit(*word.start) && (labels || !state->after_value || whole.end < rest.end))
+        set_label(state, word);
+    state->assigned &= opens;
+    return whole.end;
+}
+
+/* Whether a bracket outside any other holds no data: "[INFO]", "(run 3)", "[0] = ", R's "[1] ". */
+static bool is_remark(const UlpScan *scan, UlpSpan group, UlpSpan rest)
+{
+    if (group.start == group.end || *group.start == '{')
+        return false;
+    const UlpSpan inner = ulp_span_trim((UlpSpan){group.start + 1, group.end - 1});
+    const UlpSpan next = after(group, rest);
+    UlpLiteral literal;
+    if (ulp_literal_scan(inner, scan->layout->notation, &literal) == NULL)
+        return g_ascii_isalpha(peek(inner)) && !has_any(inner, ".=,([");
+    return !has_any(inner, ".") && (among(peek(next), "=:") ||
+                                    ulp_literal_scan(next, scan->layout->notation, &literal) != NULL);
+}
+
+static const char *open_bracket(UlpScan *scan, UlpSpan rest)
+{
+    UlpPrintedState *state = &scan->printed;
+    if (state->depth == 0) {
+        const UlpSpan group = group_at(rest);
+        if (is_remark(scan, group, rest))
+            return group.end;
+        /* "1.5 (0x3fc00000)" shows another quantity, or the same one again. */
+        if (state->after_value && !state->group_has_values) {
+            g_string_append(state->label, "()");
+            state->label_changed = true;
+        }
+        state->group_has_values = state->after_value = false;
+    }
+    state->depth++;
+    ulp_scan_end_row(scan);
+    return rest.start + 1;
+}
+
+static const char *scan_value(UlpScan *scan, UlpSpan rest)
+{
+    UlpPrintedState *state = &scan->printed;
+    UlpLiteral literal;
+    const UlpSpan text = {rest.start, ulp_literal_scan(rest, scan->layout->notation, &literal)};
+    if (text.end == NULL)
+        return scan_word(scan, rest);
+    const UlpSpan next = {text.end, rest.end};
+    const bool full_stop = peek(next) == '.' && state->depth == 0 &&
+                           (next.start + 1 == next.end || next.start[1] == ' ');
+    if (word_at(rest).end > text.end && !full_stop && !ulp_span_starts(next, "...") &&
+        !(peek(next) == ':' && has_any(word_at(rest), ".") && literal.whole))
+        return scan_word(scan, rest);
+    if (literal.whole && among(peek(after(text, rest)), "=:"))
+        return text.end;
+    add_number(scan, text, &literal);
+    return text.end + full_stop;
+}
+
+static const char *scan_token(UlpScan *scan, UlpSpan rest)
+{
+    UlpPrintedState *state = &scan->printed;
+    switch (*rest.start) {
+    case '(':
+    case '[':
+    case '{':
+        return open_bracket(scan, rest);
+    case ')':
+    case ']':
+    case '}':
+        state->depth -= state->depth > 0;
+        ulp_scan_end_row(scan);
+        break;
+    case ';':
+        ulp_scan_end_row(scan);
+        G_GNUC_FALLTHROUGH;
+    case ',':
+    case '|':
+        state->label_closed = true;
+        break;
+    case '=':
+    case ':':
+        /* "x = 0.5: 1.5" has a second quantity without a name. */
+        if (state->after_value && state->depth == 0) {
+            g_string_append_c(state->label, *rest.start);
+            state->label_changed = true;
+        }
+        state->assigned = true;
+        break;
+    default:
+        if (ulp_span_starts(rest, "...")) {
+            scan->elided |= state->depth > 0 || scan->headings->len > 0;
+            return rest.start + 3;
+        }
+        if (is_word_part(*rest.start))
+            return scan_value(scan, rest);
+    }
+    return rest.start + 1;
+}
+
+bool ulp_scan_printed(UlpScan *scan, const UlpLine *line, GError **error)
+{
+    UlpPrintedState *state = &scan->printed;
+    for (UlpSpan rest = ulp_span_trim(line->text); rest.start < rest.end;) {
+        if (ulp_is_blank(*rest.start))
+            rest.start++;
+        else if (*rest.start == '#' && ulp_span_starts(rest, "# "))
+            break;
+        else
+            rest.start = scan_token(scan, rest);
+    }
+    if (!line->cut && state->depth == 0) {
+        ulp_scan_end_row(scan);
+        state->label_closed = true;
+        state->assigned = state->after_value = state->group_has_values = false;
+    }
+    return scan->headings->len <= ULP_MOST_COLUMNS ||
+           ulp_fail(error, ULP_ERROR_INPUT,
+                    _("By line %zu, “%s” has more than %d different labels. Print the values under "
+                      "one, as in “out[7] = 1.5”."),
+                    line->number, scan->origin->label, ULP_MOST_COLUMNS);
+}

@@ -1,0 +1,117 @@
+#include "import/text/scan.h"
+
+UlpScan *ulp_scan_new(UlpOrigin *origin, const UlpLayout *layout)
+{
+    UlpScan *scan = g_new0(UlpScan, 1);
+    scan->origin = origin;
+    scan->layout = layout;
+    scan->headings = g_ptr_array_new_with_free_func(g_free);
+    for (char **heading = layout->headings; heading != NULL && *heading != NULL; heading++)
+        g_ptr_array_add(scan->headings, g_strdup(*heading));
+    scan->spans = g_array_new(FALSE, FALSE, sizeof(UlpSpan));
+    scan->printed.label = g_string_new(NULL);
+    scan->printed.columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    scan->printed.label_changed = true;
+    return scan;
+}
+
+void ulp_scan_free(UlpScan *scan)
+{
+    g_free(scan->cells);
+    g_ptr_array_unref(scan->headings);
+    g_free(scan->footer);
+    g_array_unref(scan->spans);
+    g_string_free(scan->printed.label, TRUE);
+    g_hash_table_unref(scan->printed.columns);
+    g_free(scan);
+}
+
+UlpCell *ulp_scan_add(UlpScan *scan, UlpCellKind kind, guint column, UlpSpan text)
+{
+    if (scan->cell_count == scan->cell_capacity) {
+        scan->cell_capacity = 2 * scan->cell_capacity + 16;
+        scan->cells = g_renew(UlpCell, scan->cells, scan->cell_capacity);
+    }
+    UlpCell *cell = &scan->cells[scan->cell_count++];
+    cell->kind = kind;
+    cell->column = column;
+    cell->text = text;
+    return cell;
+}
+
+void ulp_scan_end_row(UlpScan *scan)
+{
+    if (scan->open_row == 0)
+        return;
+    if (scan->rows++ == 0)
+        scan->row_width = scan->open_row;
+    scan->uneven_rows += scan->open_row != scan->row_width;
+    scan->open_row = 0;
+}
+
+static bool is_pandas_trailer(UlpSpan line)
+{
+    return (ulp_span_starts(line, "dtype: ") || ulp_span_starts(line, "Name: ") ||
+            ulp_span_starts(line, "Length: ") || ulp_span_starts(line, "Freq: ")) &&
+           ulp_span_has(line, "dtype: ");
+}
+
+/* Markdown's |---|:-:|, and boxes drawn with dashes or with U+2500 to U+257F. */
+static bool is_rule(UlpSpan line)
+{
+    for (const char *p = line.start; p < line.end; p++) {
+        if (line.end - p >= 3 && p[0] == '\xe2' && (p[1] == '\x94' || p[1] == '\x95'))
+            p += 2;
+        else if (strchr("-=+|:_ \t", *p) == NULL)
+            return false;
+    }
+    return ulp_span_length(line) >= 3;
+}
+
+bool ulp_line_is_aside(UlpSpan line)
+{
+    static const char *const openings[] = {"//",   "%",    "```",   "~~~",   ">>> ",  "julia> ", "$ ",
+                                           "In [", "sep=", "\"sep=", "[:, :", "[ CPU", "[ CUDA"};
+    line = ulp_span_trim(line);
+    if (line.start == line.end)
+        return true;
+    const char first = *line.start;
+    if (ulp_is_digit(first))
+        return line.end[-1] == ':' && (ulp_span_has(line, "-element") || ulp_span_has(line, "×"));
+    if (first == '#') {
+        const char *end = line.start;
+        while (end < line.end && strchr(",;\t ", *end) == NULL)
+            end++;
+        return !ulp_is_failed_number((UlpSpan){line.start, end});
+    }
+    if (is_rule(line))
+        return true;
+    if (first == '-')
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
+        if (first == openings[i][0] && ulp_span_starts(line, openings[i]))
+            return true;
+    }
+    if (first == '[')
+        return line.end[-1] == ']' && ulp_span_has(line, " rows x ");
+    return is_pandas_trailer(line);
+}
+
+bool ulp_scan_line(UlpScan *scan, const UlpLine *line, GError **error)
+{
+    scan->cell_count = 0;
+    const bool aside = !line->resumed && ulp_line_is_aside(line->text);
+    if (!aside && line->number >= scan->layout->first_line)
+        return scan->layout->separator != 0 ? ulp_scan_table(scan, line, error)
+                                            : ulp_scan_printed(scan, line, error);
+
+    /* A comment or a command may speak of any type; only these lines tell the data's own. */
+    const UlpSpan text = ulp_span_trim(line->text);
+    const bool from_julia = aside && text.start < text.end && ulp_is_digit(*text.start);
+    const bool trailer = is_pandas_trailer(text);
+    scan->series |= trailer;
+    scan->julia |= from_julia || ulp_span_starts(text, "julia> ");
+    if (from_julia || trailer || ulp_span_starts(text, "[ C"))
+        scan->width = MAX(scan->width, ulp_width_named(text));
+    return true;
+}

@@ -1,0 +1,98 @@
+/* Splits lines into cells: the numbers of the data, each in its column.
+ *
+ * A table's columns are its columns. In what a program printed, each label makes a column, so
+ * that "cpu = 1.5, gpu = 1.6" has two and an array has one. */
+#pragma once
+
+#include "import/text/literal.h"
+
+enum {
+    ULP_MOST_COLUMNS = 4096,
+};
+
+typedef struct {
+    char separator; /* a table's; ' ' for any blanks; 0 for printed arrays and labelled values */
+    UlpNotation notation;
+    size_t first_line; /* those above it are titles */
+    GStrv headings;    /* or NULL */
+    bool frame;        /* pandas printed it, so its first column labels the rows */
+    bool flat;         /* too wide to keep its columns apart: all cells count as the first's */
+} UlpLayout;
+
+/* Judges by the first lines. `decimal` is the option. */
+bool ulp_layout_find(UlpOrigin *origin, UlpLines *lines, const char *decimal, UlpLayout *layout,
+                     GError **error);
+
+typedef enum {
+    ULP_CELL_NUMBER,
+    ULP_CELL_TEXT, /* an error if its column is read */
+    ULP_CELL_TYPE, /* only `literal.width` is set: the column's type was named */
+} UlpCellKind;
+
+typedef struct {
+    UlpCellKind kind;
+    guint column;
+    UlpSpan text;
+    UlpLiteral literal;
+} UlpCell;
+
+/* Where the scan of printed text stands between two lines. */
+typedef struct {
+    size_t depth;
+    GString *label;
+    GHashTable *columns; /* label -> column + 1 */
+    guint column;
+    bool label_changed; /* `column` is still the last label's */
+    bool label_closed;  /* the next word starts a new label */
+    bool assigned;      /* = or : came last */
+    bool after_value;   /* on this line, since the last label */
+    bool group_has_values;
+    int next_width; /* the type that was named for the next value */
+} UlpPrintedState;
+
+typedef struct {
+    UlpOrigin *origin;
+    const UlpLayout *layout;
+    UlpCell *cells; /* of the last line */
+    size_t cell_count, cell_capacity;
+    GPtrArray *headings; /* char *, by column; it may end early */
+
+    /* What has been seen so far. */
+    size_t rows, row_width;
+    size_t open_row;     /* values in the row that has not ended yet */
+    size_t uneven_rows;  /* those of another width than the first */
+    bool last_row_short; /* of values, and not of separators */
+    size_t rows_with_trailing_comma;
+    size_t empty_rows, pending_empty_rows;
+    int width; /* of the type that a title or a trailer names; or 0 */
+    bool julia;
+    bool elided;
+    bool series; /* it has pandas's trailer, so only its last column is data */
+    size_t total_line, footer_line;
+    char *footer;
+
+    GArray *spans; /* UlpSpan: scratch */
+    UlpPrintedState printed;
+} UlpScan;
+
+UlpScan *ulp_scan_new(UlpOrigin *origin, const UlpLayout *layout);
+void ulp_scan_free(UlpScan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpScan, ulp_scan_free)
+
+/* Replaces `cells`, whose text lasts as long as the line's. */
+bool ulp_scan_line(UlpScan *scan, const UlpLine *line, GError **error);
+
+/* The rest is for the layout and the two scanners. */
+
+/* Whether the line says something about the data, or nothing: a comment, a prompt, a rule, the
+ * line in which Julia or pandas names the type. */
+bool ulp_line_is_aside(UlpSpan line);
+
+/* Fills `spans` with a row's cells, without their quotes. True if it had an ellipsis, which is
+ * left out. */
+bool ulp_table_split(UlpSpan line, char separator, GArray *spans);
+
+UlpCell *ulp_scan_add(UlpScan *scan, UlpCellKind kind, guint column, UlpSpan text);
+void ulp_scan_end_row(UlpScan *scan);
+bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error);
+bool ulp_scan_printed(UlpScan *scan, const UlpLine *line, GError **error);

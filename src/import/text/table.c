@@ -1,0 +1,146 @@
+/* The rows of a table: CSV and its kin, Markdown, and columns set apart by blanks. */
+#include "import/text/scan.h"
+
+static UlpSpan unwrap(UlpSpan cell)
+{
+    cell = ulp_span_trim(cell);
+    if (ulp_span_starts(cell, "=\""))
+        cell.start++;
+    while (ulp_span_length(cell) >= 2 && *cell.start == cell.end[-1] &&
+           strchr("\"'`*", *cell.start) != NULL && !ulp_span_starts(cell, "***"))
+        cell = ulp_span_trim((UlpSpan){cell.start + 1, cell.end - 1});
+    return cell;
+}
+
+static const char *cell_end(const char *p, const char *end, char separator)
+{
+    while (p < end && *p == ' ')
+        p++;
+    /* A doubled quote reads as one quoted part after another. */
+    for (const char *quote = NULL;
+         p < end && *p == '"' && (quote = memchr(p + 1, '"', (size_t)(end - p - 1))) != NULL;)
+        p = quote + 1;
+    while (p < end && *p != separator && (separator != ' ' || *p != '\t'))
+        p++;
+    return p;
+}
+
+static bool is_ellipsis(UlpSpan cell)
+{
+    return ulp_span_length(cell) >= 2 && cell.start[0] == '.' && cell.start[1] == '.' &&
+           cell.end[-1] == '.';
+}
+
+bool ulp_table_split(UlpSpan line, char separator, GArray *spans)
+{
+    g_array_set_size(spans, 0);
+    if (separator != '\t')
+        line = ulp_span_trim(line);
+    const char *remark = memmem(line.start, ulp_span_length(line), " # ", 3);
+    if (remark != NULL && memchr(line.start, '"', (size_t)(remark - line.start)) == NULL &&
+        (separator == ' ' || memchr(remark, separator, (size_t)(line.end - remark)) == NULL))
+        line.end = remark;
+    line.start += separator == '|' && ulp_span_starts(line, "|");
+
+    bool elided = false;
+    for (const char *p = line.start; p <= line.end; p++) {
+        UlpSpan cell = {p, cell_end(p, line.end, separator)};
+        p = cell.end;
+        if (cell.end > cell.start && cell.end[-1] == ',' && ulp_is_blank(separator))
+            cell.end--;
+        if (separator == ' ' && ulp_span_length(ulp_span_trim(cell)) == 0)
+            continue;
+        cell = unwrap(cell);
+        if (is_ellipsis(cell))
+            elided = true;
+        else
+            g_array_append_val(spans, cell);
+    }
+    return elided;
+}
+
+static bool repeats_headings(const UlpScan *scan)
+{
+    for (size_t i = 0; i < scan->cell_count; i++) {
+        g_autofree char *text = ulp_span_text(scan->cells[i].text);
+        const guint column = scan->cells[i].column;
+        if (column >= scan->headings->len || !g_str_equal(text, scan->headings->pdata[column]))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a row holds data. A row of words may be a footer, as long as no data follows it. */
+static bool is_data(UlpScan *scan, const UlpLine *line)
+{
+    static const char *const totals[] = {"total", "total:", "totals", "grand total", NULL};
+    bool has_number = false;
+    for (size_t i = 0; i < scan->cell_count; i++) {
+        const UlpCell *cell = &scan->cells[i];
+        if (cell->kind == ULP_CELL_TEXT && i == 0 && ulp_span_among(cell->text, totals)) {
+            scan->total_line = line->number;
+            return false;
+        }
+        has_number |= cell->kind == ULP_CELL_NUMBER || ulp_is_failed_number(cell->text);
+    }
+    if (scan->cell_count == 0) {
+        scan->pending_empty_rows += scan->rows > 0;
+    } else if (!has_number && scan->footer == NULL && !repeats_headings(scan)) {
+        scan->footer = ulp_span_text(ulp_span_trim(line->text));
+        scan->footer_line = line->number;
+    }
+    return has_number;
+}
+
+static bool refuse(const UlpScan *scan, const UlpLine *line, GError **error)
+{
+    const char *label = scan->origin->label;
+    if (scan->footer != NULL)
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("Line %zu of “%s” has “%s” among the numbers. Remove it, or write nan "
+                          "for a missing value."),
+                        scan->footer_line, label, scan->footer);
+    return ulp_fail(error, ULP_ERROR_INPUT,
+                    _("Line %zu of “%s” has more cells than the table has columns. If it has "
+                      "commas within its numbers, save it with semicolons or tabs between them."),
+                    line->number, label);
+}
+
+bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error)
+{
+    const UlpLayout *layout = scan->layout;
+    const bool elided = ulp_table_split(line->text, layout->separator, scan->spans);
+    scan->elided |= elided;
+    const UlpSpan *spans = (const UlpSpan *)scan->spans->data;
+    guint width = scan->spans->len;
+    while (width > 0 && spans[width - 1].start == spans[width - 1].end)
+        width--;
+    for (guint i = 0; i < width; i++) {
+        if (spans[i].start == spans[i].end && !layout->flat)
+            continue;
+        UlpCell *cell = ulp_scan_add(scan, ULP_CELL_NUMBER, layout->flat ? 0 : i, spans[i]);
+        if (!ulp_literal_parse(spans[i], layout->notation, &cell->literal))
+            cell->kind = ULP_CELL_TEXT;
+    }
+    /* This is how pandas saves a NaN in a single column. */
+    if (width == 0 && scan->spans->len == 1 && ulp_span_starts(line->text, "\"\"")) {
+        ulp_scan_add(scan, ULP_CELL_TEXT, 0, line->text);
+    } else if ((elided && width == 0) || !is_data(scan, line)) {
+        scan->cell_count = 0;
+        return true;
+    }
+    const size_t most = layout->headings != NULL ? scan->headings->len : ULP_MOST_COLUMNS;
+    if (scan->footer != NULL || (!layout->flat && (width > most || line->cut)))
+        return refuse(scan, line, error);
+
+    scan->empty_rows += scan->pending_empty_rows;
+    scan->pending_empty_rows = 0;
+    scan->open_row += width;
+    if (!line->cut) {
+        const bool trailing = width < scan->spans->len;
+        scan->last_row_short = scan->open_row < scan->row_width && !trailing;
+        scan->rows_with_trailing_comma += trailing && layout->separator == ',';
+        ulp_scan_end_row(scan);
+    }
+    return true;
+}

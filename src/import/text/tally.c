@@ -1,0 +1,83 @@
+#include "import/text/columns.h"
+
+#include <float.h>
+#include <math.h>
+
+static void column_clear(UlpTextColumn *column)
+{
+    g_free(column->text);
+}
+
+GArray *ulp_columns_new(void)
+{
+    GArray *columns = g_array_new(FALSE, TRUE, sizeof(UlpTextColumn));
+    g_array_set_clear_func(columns, (GDestroyNotify)column_clear);
+    return columns;
+}
+
+/* Nine digits tell any two f32 apart, so fewer may always have come from one. */
+static bool is_beyond_f32(const UlpLiteral *literal)
+{
+    const double size = fabs(literal->value);
+    const double narrowed = (float)size;
+    if (narrowed == size || isnan(size))
+        return false;
+    if (literal->kind == ULP_LITERAL_EXACT || isinf(narrowed) || narrowed == 0)
+        return true;
+    return literal->digits - literal->zeros > FLT_DECIMAL_DIG &&
+           fabs(narrowed - size) >
+               0.5 * ulp_power_of_ten(literal->last_place + literal->zeros) + size * DBL_EPSILON;
+}
+
+static int wider(int width, int other)
+{
+    return width == 0 || (other != 0 && other > width) ? other : width;
+}
+
+static void tally_number(UlpTextColumn *column, const UlpLiteral *literal, size_t line)
+{
+    if (column->count == 0) {
+        column->first = literal->value;
+        column->counts = column->whole = true;
+    }
+    column->counts &= literal->value == column->first + (double)column->count &&
+                      literal->kind == ULP_LITERAL_DECIMAL;
+    column->whole &= literal->whole;
+    column->count++;
+    column->named_width = wider(column->named_width, literal->width);
+    column->julia |= literal->julia;
+    if (literal->kind == ULP_LITERAL_BITS) {
+        column->pattern_digits = MAX(column->pattern_digits, literal->digits);
+        return;
+    }
+    column->beyond_f32 = column->beyond_f32 || is_beyond_f32(literal);
+    column->digits = MAX(column->digits, literal->digits);
+    column->grouped |= literal->grouped;
+    column->plain |= literal->kind == ULP_LITERAL_DECIMAL && !literal->whole && literal->width == 0;
+    if (literal->suffixed && column->doubtful_line == 0 && !literal->whole &&
+        fabs(literal->value) >= 1 && fabs(literal->value) < 10)
+        column->doubtful_line = line;
+}
+
+void ulp_columns_tally(GArray *columns, const UlpScan *scan, size_t line, guint *previous)
+{
+    const bool in_rows = scan->layout->separator != 0 && !scan->layout->flat;
+    for (size_t i = 0; i < scan->cell_count; i++) {
+        const UlpCell *cell = &scan->cells[i];
+        if (cell->column >= columns->len)
+            g_array_set_size(columns, cell->column + 1);
+        UlpTextColumn *column = &g_array_index(columns, UlpTextColumn, cell->column);
+        if (cell->kind == ULP_CELL_TYPE) {
+            column->named_width = wider(column->named_width, cell->literal.width);
+        } else if (cell->kind == ULP_CELL_NUMBER) {
+            column->runs |= column->count > 0 && *previous == cell->column;
+            *previous = cell->column;
+            tally_number(column, &cell->literal, line);
+            if (in_rows && column->count < scan->rows && column->gap_line == 0)
+                column->gap_line = line;
+        } else if (column->text_line == 0) {
+            column->text_line = line;
+            column->text = ulp_span_text(cell->text);
+        }
+    }
+}

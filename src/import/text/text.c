@@ -1,0 +1,182 @@
+/* Text as a source of numbers: one pass to check and count it, and a second to give the values. */
+#include "import/text/columns.h"
+
+typedef struct {
+    UlpSource source;
+    UlpLayout layout;
+    GArray *columns;
+    UlpElement pattern; /* what a bit pattern holds */
+    UlpLines *lines;
+    UlpScan *scan;
+    size_t next_cell;
+} Text;
+
+static bool read_values(UlpSource *source, size_t count, double *values, double *radii,
+                        GError **error)
+{
+    Text *text = (Text *)source;
+    UlpScan *scan = text->scan;
+    for (size_t done = 0; done < count;) {
+        if (text->next_cell == scan->cell_count) {
+            UlpLine line;
+            if (!ulp_lines_next(text->lines, &line, error))
+                return false;
+            if (line.text.start == NULL)
+                return ulp_origin_damaged(source->origin, _("it changed while it was read."), error);
+            if (!ulp_scan_line(scan, &line, error))
+                return false;
+            text->next_cell = 0;
+            continue;
+        }
+        const UlpCell *cell = &scan->cells[text->next_cell++];
+        const UlpLiteral *literal = &cell->literal;
+        if (cell->kind != ULP_CELL_NUMBER || cell->column >= text->columns->len ||
+            !g_array_index(text->columns, UlpTextColumn, cell->column).chosen)
+            continue;
+        values[done] = literal->value;
+        if (literal->kind == ULP_LITERAL_BITS)
+            ulp_element_decode(text->pattern, (const uint8_t *)&literal->bits, 1, &values[done]);
+        if (radii != NULL)
+            radii[done] =
+                literal->kind == ULP_LITERAL_DECIMAL ? ulp_power_of_ten(literal->last_place) / 2 : 0;
+        done++;
+    }
+    return true;
+}
+
+static void clear(UlpSource *source)
+{
+    Text *text = (Text *)source;
+    g_clear_pointer(&text->scan, ulp_scan_free);
+    g_clear_pointer(&text->lines, ulp_lines_free);
+    g_array_unref(text->columns);
+    g_strfreev(text->layout.headings);
+}
+
+static bool restart(Text *text, const char *charset, GError **error)
+{
+    g_clear_pointer(&text->scan, ulp_scan_free);
+    g_clear_pointer(&text->lines, ulp_lines_free);
+    text->scan = ulp_scan_new(text->source.origin, &text->layout);
+    text->lines = ulp_lines_new(text->source.origin, charset, error);
+    return text->lines != NULL;
+}
+
+static bool survey(Text *text, GError **error)
+{
+    guint previous = 0;
+    /* A row's number or label beside each value must not count against the limit. */
+    for (size_t longest = 0; longest <= ULP_MOST_VALUES;) {
+        UlpLine line;
+        if (!ulp_lines_next(text->lines, &line, error))
+            return false;
+        if (line.text.start == NULL)
+            return true;
+        if (!ulp_scan_line(text->scan, &line, error))
+            return false;
+        ulp_columns_tally(text->columns, text->scan, line.number, &previous);
+        if (previous < text->columns->len)
+            longest = g_array_index(text->columns, UlpTextColumn, previous).count;
+    }
+    return ulp_origin_set_count(text->source.origin, ULP_MOST_VALUES + 1.0, error);
+}
+
+/* The chosen columns as if they were one. */
+static UlpTextColumn merge_chosen(const Text *text)
+{
+    UlpTextColumn all = {.named_width = text->scan->width, .julia = text->scan->julia};
+    for (guint i = 0; i < text->columns->len; i++) {
+        const UlpTextColumn *column = &g_array_index(text->columns, UlpTextColumn, i);
+        if (!column->chosen)
+            continue;
+        if (all.named_width == 0 || column->named_width > ABS(all.named_width))
+            all.named_width = column->named_width;
+        all.digits = MAX(all.digits, column->digits);
+        all.pattern_digits = MAX(all.pattern_digits, column->pattern_digits);
+        all.beyond_f32 |= column->beyond_f32;
+        all.grouped |= column->grouped;
+        all.julia |= column->julia;
+        if (column->plain && all.doubtful_line == 0)
+            all.doubtful_line = column->doubtful_line;
+    }
+    return all;
+}
+
+static bool settle_type(Text *text, GError **error)
+{
+    UlpOrigin *origin = text->source.origin;
+    const UlpTextColumn all = merge_chosen(text);
+    if (all.doubtful_line != 0 && !all.julia)
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("In line %zu of “%s”, an ending such as f32 may be Futhark's type or "
+                          "Julia's exponent. Write an exponent with e, or leave the type out."),
+                        all.doubtful_line, origin->label);
+    text->layout.notation.julia = all.julia;
+
+    /* In Julia's 1.0f64, the ending names no type. */
+    int width = all.julia && all.named_width == 64 && text->scan->width == 32 ? 32 : all.named_width;
+    if (all.pattern_digits > 4 || (width == 0 && all.pattern_digits == 4))
+        width = all.pattern_digits > 8 ? 64 : all.pattern_digits > 4 ? 32 : 16;
+    text->pattern = (UlpElement){
+        width == ULP_BRAIN_FLOAT_WIDTH ? ULP_ELEMENT_BRAIN_FLOAT : ULP_ELEMENT_FLOAT,
+        width != 0 ? (size_t)ABS(width) / 8 : ulp_format(origin->info.type)->size, false};
+    if (width != 0) {
+        ulp_origin_set_element(origin, text->pattern);
+    } else if (all.beyond_f32) {
+        origin->info.type = ULP_F64;
+        origin->info.type_known = true;
+    }
+    origin->info.printed = all.pattern_digits == 0;
+    origin->info.digits = all.digits;
+    if (all.grouped)
+        ulp_origin_note(origin, _("“%s” was read with “%c” as the decimal mark and its thousands "
+                                  "set apart."),
+                        origin->label, text->layout.notation.decimal);
+    return true;
+}
+
+static void add_notes(const Text *text)
+{
+    const UlpScan *scan = text->scan;
+    UlpOrigin *origin = text->source.origin;
+    origin->info.elided = scan->elided;
+    if (scan->elided)
+        ulp_origin_note(origin,
+                        _("“%s” is elided: “...” stands for values that are missing, so only those "
+                          "that were printed are read. Print all of it, or save it as .npy."),
+                        origin->label);
+    if (scan->printed.depth > 0)
+        ulp_origin_note(origin, _("“%s” ends before its brackets close, so it may be cut short."),
+                        origin->label);
+    if (scan->empty_rows > 0)
+        ulp_origin_note(origin,
+                        ngettext("“%s” has %zu row of empty cells, which was passed over.",
+                                 "“%s” has %zu rows of empty cells, which were passed over.",
+                                 scan->empty_rows),
+                        origin->label, scan->empty_rows);
+    if (scan->total_line != 0)
+        ulp_origin_note(origin, _("The total in line %zu of “%s” was left out."), scan->total_line,
+                        origin->label);
+    if (scan->footer != NULL)
+        ulp_origin_note(origin, _("The numbers of “%s” end above line %zu (“%s”)."), origin->label,
+                        scan->footer_line, scan->footer);
+}
+
+UlpSource *ulp_text_open(UlpOrigin *origin, const char *charset, const UlpImportOptions *options,
+                         GError **error)
+{
+    Text *text = g_new0(Text, 1);
+    text->source = (UlpSource){origin, read_values, clear};
+    text->columns = ulp_columns_new();
+    g_autoptr(UlpSource) source = &text->source;
+    if (!restart(text, charset, error) ||
+        !ulp_layout_find(origin, text->lines, options->decimal, &text->layout, error) ||
+        !restart(text, charset, error) || !survey(text, error) ||
+        !ulp_columns_choose(text->columns, text->scan, options, error) || !settle_type(text, error))
+        return NULL;
+    origin->info.form = text->layout.separator == 0     ? _("printed text")
+                        : origin->info.headings != NULL ? _("table")
+                                                        : _("list");
+    add_notes(text);
+    return restart(text, charset, error) ? g_steal_pointer(&source) : NULL;
+}

@@ -1,0 +1,194 @@
+/* TIFF images through libtiff, with whole-number and float samples as they are stored. */
+#include "import/source.h"
+
+#include <tiffio.h>
+
+typedef struct {
+    UlpBlocks blocks;
+    TIFF *file;
+    uint32_t width, height;
+    uint32_t piece_width, piece_height; /* of a tile or a strip; a band is one row of them */
+    uint16_t planes;
+    bool by_scanline;
+    uint32_t top; /* of the next band */
+    uint8_t *piece;
+    uint8_t *band;
+    char complaint[200];
+} Tiff;
+
+static tmsize_t on_read(thandle_t handle, void *bytes, tmsize_t size)
+{
+    const UlpOrigin *origin = handle;
+    size_t got = 0;
+    g_input_stream_read_all(origin->stream, bytes, (size_t)size, &got, origin->cancellable, NULL);
+    return (tmsize_t)got;
+}
+
+static toff_t on_seek(thandle_t handle, toff_t offset, int whence)
+{
+    UlpOrigin *origin = handle;
+    if (whence != SEEK_SET)
+        offset +=
+            whence == SEEK_END ? origin->size : (toff_t)g_seekable_tell(G_SEEKABLE(origin->stream));
+    return offset <= origin->size && ulp_origin_seek(origin, offset, NULL) ? offset : (toff_t)-1;
+}
+
+static toff_t on_size(thandle_t handle)
+{
+    return ((const UlpOrigin *)handle)->size;
+}
+
+static int on_close(G_GNUC_UNUSED thandle_t handle)
+{
+    return 0;
+}
+
+/* Keeps libtiff off standard error. Warnings come without a context. */
+G_GNUC_PRINTF(4, 0)
+static int on_message(G_GNUC_UNUSED TIFF *file, void *context, G_GNUC_UNUSED const char *module,
+                      const char *format, va_list arguments)
+{
+    Tiff *tiff = context;
+    if (tiff != NULL)
+        g_vsnprintf(tiff->complaint, sizeof tiff->complaint, format, arguments);
+    return 1;
+}
+
+static bool read_piece(Tiff *tiff, uint32_t left, uint16_t plane, size_t rows)
+{
+    const tmsize_t got =
+        TIFFIsTiled(tiff->file)
+            ? TIFFReadTile(tiff->file, tiff->piece, left, tiff->top, 0, plane)
+            : TIFFReadEncodedStrip(tiff->file, TIFFComputeStrip(tiff->file, tiff->top, plane),
+                                   tiff->piece, -1);
+    const size_t pixel = tiff->blocks.source.origin->info.channels * tiff->blocks.element.size;
+    const size_t part = pixel / tiff->planes;
+    if (got < 0 || (size_t)got < rows * tiff->piece_width * part)
+        return false;
+    const size_t columns = MIN(tiff->piece_width, tiff->width - left);
+    for (size_t y = 0; y < rows; y++) {
+        for (size_t x = 0; x < columns; x++)
+            memcpy(tiff->band + (y * tiff->width + left + x) * pixel + plane * part,
+                   tiff->piece + (y * tiff->piece_width + x) * part, part);
+    }
+    return true;
+}
+
+static bool read_band(Tiff *tiff, size_t rows)
+{
+    if (tiff->by_scanline)
+        return TIFFReadScanline(tiff->file, tiff->band, tiff->top, 0) == 1;
+    for (uint16_t plane = 0; plane < tiff->planes; plane++) {
+        for (size_t left = 0; left < tiff->width; left += tiff->piece_width) {
+            if (!read_piece(tiff, (uint32_t)left, plane, rows))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool refill(UlpBlocks *blocks, GError **error)
+{
+    Tiff *tiff = (Tiff *)blocks;
+    const uint32_t rows = MIN(tiff->piece_height, tiff->height - tiff->top);
+    if (!read_band(tiff, rows))
+        return ulp_origin_damaged(blocks->source.origin, tiff->complaint, error);
+    tiff->top += rows;
+    blocks->next = tiff->band;
+    blocks->left = rows * blocks->source.origin->info.columns;
+    return true;
+}
+
+static void clear(UlpSource *source)
+{
+    Tiff *tiff = (Tiff *)source;
+    g_clear_pointer(&tiff->file, TIFFClose);
+    g_free(tiff->piece);
+    g_free(tiff->band);
+}
+
+static uint16_t short_field(const Tiff *tiff, uint32_t tag)
+{
+    uint16_t value = 0;
+    TIFFGetFieldDefaulted(tiff->file, tag, &value);
+    return value;
+}
+
+static uint32_t long_field(const Tiff *tiff, uint32_t tag)
+{
+    uint32_t value = 0;
+    TIFFGetFieldDefaulted(tiff->file, tag, &value);
+    return value;
+}
+
+static bool read_header(Tiff *tiff, UlpOrigin *origin, GError **error)
+{
+    const uint16_t bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
+    const uint16_t format = short_field(tiff, TIFFTAG_SAMPLEFORMAT);
+    const uint16_t colours = short_field(tiff, TIFFTAG_PHOTOMETRIC);
+    origin->info.lossy = short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
+    if (origin->info.lossy && colours == PHOTOMETRIC_YCBCR)
+        TIFFSetField(tiff->file, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    tiff->blocks.element = (UlpElement){format == SAMPLEFORMAT_IEEEFP ? ULP_ELEMENT_FLOAT
+                                        : format == SAMPLEFORMAT_INT  ? ULP_ELEMENT_SIGNED
+                                                                      : ULP_ELEMENT_UNSIGNED,
+                                        bits / 8, false};
+    if (bits % 8 != 0 || !ulp_element_valid(tiff->blocks.element) || format > SAMPLEFORMAT_VOID ||
+        colours == PHOTOMETRIC_PALETTE || (colours == PHOTOMETRIC_YCBCR && !origin->info.lossy))
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("“%s” is a kind of TIFF that cannot be read. Export it as RGB or grey, "
+                          "with 8, 16 or 32 bits a sample."),
+                        origin->label);
+    if (!TIFFLastDirectory(tiff->file))
+        ulp_origin_note(origin, _("“%s” holds several images; only the first was read."),
+                        origin->label);
+    tiff->width = long_field(tiff, TIFFTAG_IMAGEWIDTH);
+    tiff->height = long_field(tiff, TIFFTAG_IMAGELENGTH);
+    return ulp_origin_set_image(origin, tiff->width, tiff->height,
+                                short_field(tiff, TIFFTAG_SAMPLESPERPIXEL), tiff->blocks.element,
+                                error);
+}
+
+static bool allocate(Tiff *tiff, UlpOrigin *origin, GError **error)
+{
+    const bool tiled = TIFFIsTiled(tiff->file);
+    const bool separate = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+    tiff->planes = separate ? (uint16_t)origin->info.channels : 1;
+    tiff->by_scanline = !tiled && tiff->planes == 1;
+    tiff->piece_width = tiled ? long_field(tiff, TIFFTAG_TILEWIDTH) : tiff->width;
+    tiff->piece_height =
+        tiff->by_scanline ? 1 : long_field(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
+    const size_t band_size =
+        MIN(tiff->piece_height, tiff->height) * origin->info.columns * tiff->blocks.element.size;
+    tiff->band = g_try_malloc0(MAX(band_size, (size_t)TIFFScanlineSize(tiff->file)));
+    if (!tiff->by_scanline)
+        tiff->piece = g_try_malloc0(
+            (size_t)(tiled ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file)));
+    if (tiff->band == NULL || (tiff->piece == NULL && !tiff->by_scanline) || band_size == 0 ||
+        tiff->piece_width == 0)
+        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+    return true;
+}
+
+UlpSource *ulp_tiff_open(UlpOrigin *origin, GError **error)
+{
+    Tiff *tiff = g_new0(Tiff, 1);
+    tiff->blocks = (UlpBlocks){.source = {origin, ulp_blocks_read, clear}, .refill = refill};
+    g_autoptr(UlpSource) source = &tiff->blocks.source;
+    g_strlcpy(tiff->complaint, _("it is cut short."), sizeof tiff->complaint);
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, tiff);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
+    /* libtiff wants a function to write with, and never calls it in this mode. */
+    tiff->file = TIFFClientOpenExt(origin->label, "rm", origin, on_read, on_read, on_seek, on_close,
+                                   on_size, NULL, NULL, options);
+    TIFFOpenOptionsFree(options);
+    if (tiff->file == NULL) {
+        ulp_origin_damaged(origin, tiff->complaint, error);
+        return NULL;
+    }
+    origin->info.form = _("TIFF image");
+    return read_header(tiff, origin, error) && allocate(tiff, origin, error)
+               ? g_steal_pointer(&source)
+               : NULL;
+}

@@ -1,0 +1,305 @@
+#include "number/text.h"
+#include "reading.h"
+
+#include <json-glib/json-glib.h>
+#include <locale.h>
+#include <math.h>
+
+typedef struct {
+    const char *text;
+    const char *expected; /* the values, or for a refusal a part of its message */
+    const char *column;
+    const char *decimal;
+} Case;
+
+#define CASE(text_, expected_, ...) {.text = (text_), .expected = (expected_), __VA_ARGS__}
+#define PLAIN(text_, expected_) {.text = (text_), .expected = (expected_)}
+
+static UlpImportOptions options_of(const Case *each)
+{
+    return (UlpImportOptions){.column = each->column, .decimal = each->decimal};
+}
+
+static UlpNumbers *read_text(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    UlpNumbers *numbers = test_read(text, strlen(text), "pasted", (UlpImportOptions){0}, &error);
+    g_assert_no_error(error);
+    return numbers;
+}
+
+static void check_bytes(const char *bytes, size_t size, const Case *each)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpNumbers) numbers = test_read(bytes, size, "pasted", options_of(each), &error);
+    g_auto(GStrv) expected = g_strsplit(each->expected, " ", -1);
+    bool right = numbers != NULL && numbers->count == g_strv_length(expected);
+    g_autoptr(GString) got = g_string_new(error != NULL ? error->message : "");
+    for (size_t i = 0; numbers != NULL && i < numbers->count; i++) {
+        right = right && ulp_same(numbers->values[i], g_ascii_strtod(expected[i], NULL));
+        g_string_append_printf(got, "%s ", ulp_decimal(ULP_F64, numbers->values[i]).text);
+    }
+    if (!right) {
+        g_autofree char *shown = g_strescape(each->text, NULL);
+        g_test_message("%s: expected %s, got %s", shown, each->expected, got->str);
+        g_test_fail();
+    }
+}
+
+static void check_all(const Case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        check_bytes(cases[i].text, strlen(cases[i].text), &cases[i]);
+}
+
+static void test_collected_forms(void)
+{
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "cases", "pasted.json", NULL);
+    g_autoptr(JsonParser) parser = json_parser_new();
+    g_assert_true(json_parser_load_from_file(parser, path, NULL));
+    JsonArray *forms = json_node_get_array(json_parser_get_root(parser));
+    g_assert_cmpuint(json_array_get_length(forms), >=, 12);
+    for (guint i = 0; i < json_array_get_length(forms); i++) {
+        JsonObject *form = json_array_get_object_element(forms, i);
+        JsonArray *values = json_object_get_array_member(form, "values");
+        g_autoptr(GString) expected = g_string_new(NULL);
+        for (guint k = 0; k < json_array_get_length(values); k++)
+            g_string_append_printf(expected, "%s%s", k > 0 ? " " : "",
+                                   json_array_get_string_element(values, k));
+        check_all(&(Case)PLAIN(json_object_get_string_member(form, "text"), expected->str), 1);
+    }
+}
+
+static void test_arrays(void)
+{
+    static const Case cases[] = {
+        PLAIN("Array([1.5, 2.5], dtype=float32, weak_type=True)", "1.5 2.5"),
+        PLAIN("DeviceArray([-inf,  inf], dtype=float16)", "-inf inf"),
+        PLAIN("array([1., 2.], shape=(2,),\n      dtype=float32)", "1 2"),
+        PLAIN("array([3, 4], dtype=int32)", "3 4"),
+        PLAIN("array(1.5, dtype='>f4')", "1.5"),
+        PLAIN("[np.float32(1.5), np.float64(-2.0)]", "1.5 -2"),
+        PLAIN("np.float32(0.25)", "0.25"),
+        PLAIN("In [3]: x[0:2]\nOut[3]: array([1.5, 2.5])", "1.5 2.5"),
+        PLAIN(">>> print(a[10:12] * 2)\n[1.5 2.5]", "1.5 2.5"),
+        PLAIN("tensor(0.5000, device='cuda:1', dtype=torch.float64)", "0.5"),
+        PLAIN("tensor([[1.0000e-03, 2.0000e+00]], size=(1, 2), requires_grad=True)", "1e-3 2"),
+        PLAIN("[tensor(1.5), tensor(2.5, device='cuda:0')]", "1.5 2.5"),
+        PLAIN("torch.Size([2]) tensor([1.5, 2.5])", "1.5 2.5"),
+        PLAIN("Parameter containing:\ntensor([1.5, 2.5], requires_grad=True)", "1.5 2.5"),
+        PLAIN("shape: (2, 1)\n[[1.5]\n [2.5]]", "1.5 2.5"),
+        PLAIN("<tf.Tensor: shape=(2,), dtype=float32, numpy=array([1.5, 2.5], dtype=float32)>",
+              "1.5 2.5"),
+        PLAIN("<tf.Variable 'w:0' shape=(2,) dtype=float32, numpy=array([1., 2.])>", "1 2"),
+        PLAIN("tf.Tensor(\n[[1. 2.]\n [3. 4.]], shape=(2, 2), dtype=float32)", "1 2 3 4"),
+        PLAIN("tf.Tensor(1.5, shape=(), dtype=float32)", "1.5"),
+        PLAIN("Float32[1, 2]", "1 2"),
+        PLAIN("Float32[1.0 2.0; 3.0f32 NaN32]", "1 2 3e32 nan"),
+        PLAIN("3-element Vector{Float32}:\n  1.0f16\n -Inf32\n  2.5", "1e16 -inf 2.5"),
+        PLAIN("2-element Vector{Float16}:\n Float16(1.5)\n Float16(2.0)", "1.5 2"),
+        PLAIN("2-element Vector{Tuple{Float64, Float64}}:\n (1.0, 2.0)\n (3.0, 4.0)", "1 2 3 4"),
+        PLAIN("1×2×2 Array{Float64, 3}:\n[:, :, 1] =\n 1.5  2.5\n\n[:, :, 2] =\n 3.5  4.5",
+              "1.5 2.5 3.5 4.5"),
+        PLAIN("[1.0f32, 2.5f32, 1e-3f32]", "1 2.5 1e-3"),
+        PLAIN("[1i32, -2i32]", "1 -2"),
+        PLAIN("[(1.5f64, 2.5f64), (3.5f64, f64.inf)]", "1.5 2.5 3.5 inf"),
+        PLAIN("float out[3] = {1.5f, 2.f, 3e-2f};", "1.5 2 3e-2"),
+        PLAIN("{\"values\": [\n 1.5,\n NaN,\n -Infinity\n]}", "1.5 nan -inf"),
+        PLAIN("['0x1.8p+1', '2.5']", "3 2.5"),
+        PLAIN("[1,2,3]", "1 2 3"),
+        PLAIN("[5]", "5"),
+        PLAIN("[1] 1.5 2.5\n[3] 3.5", "1.5 2.5 3.5"),
+        PLAIN("```python\n[1.5, 2.5]\n```\n", "1.5 2.5"),
+        PLAIN("Results (run 3)\n[1.5, 2.5]", "1.5 2.5"),
+        CASE("cpu: [1.5, 2.5]\ngpu: [3.5]", "3.5", .column = "gpu"),
+        CASE("[[1, 2], [3, 4], [5, 6]]", "2 4 6", .column = "2"),
+    };
+    check_all(cases, G_N_ELEMENTS(cases));
+}
+
+static void test_labelled_values(void)
+{
+    static const Case cases[] = {
+        PLAIN("c[0][1]=1.5\nc[0][2]=2.5", "1.5 2.5"),
+        PLAIN("out[0] 1.5\nout[1] 2.5", "1.5 2.5"),
+        PLAIN("0: 1.5\n1: 2.5", "1.5 2.5"),
+        PLAIN("[0] = 7\n[1] = 8", "7 8"),
+        PLAIN("a(1) = 1.0D+00\na(2) = -2.5d-01", "1 -0.25"),
+        PLAIN("sin(0.5) = 0.47\nsin(0.6) = 0.56", "0.47 0.56"),
+        PLAIN("x0 = 1.5\nx1 = 2.5", "1.5 2.5"),
+        PLAIN("thread 0: result = 1.5\nthread 1: result = 2.5", "1.5 2.5"),
+        PLAIN("i=0 v=1.5\ni=1 v=2.5", "1.5 2.5"),
+        PLAIN("N = 1024\nout[0] = 1.5\nout[1] = 2.5\nDone.", "1.5 2.5"),
+        PLAIN("[INFO] 12:30:01 loss: 0.5\n[INFO] 12:30:02 loss: 0.25", "0.5 0.25"),
+        PLAIN("v = 1.#INF00\nv = -1.#IND00\nv = -nan(ind)", "inf nan nan"),
+        PLAIN("\033[32mv = 1.5\033[0m\n\033[32mv = 2.5\033[0m", "1.5 2.5"),
+        CASE("at 3: expected 1.5, got 1.6\nat 9: expected 2.5, got 2.6", "1.6 2.6", .column = "got"),
+        CASE("cpu = 1.5, gpu = 1.6\ncpu = 2.5, gpu = 2.6", "1.5 2.5", .column = "cpu"),
+        CASE("CPU:\n1.5\n2.5\nGPU:\n3.5\n4.5", "3.5 4.5", .column = "gpu"),
+        CASE("x = 1,5\nx = 2,25", "1.5 2.25", .decimal = "comma"),
+    };
+    check_all(cases, G_N_ELEMENTS(cases));
+}
+
+static void test_tables(void)
+{
+    static const Case cases[] = {
+        PLAIN("1.5", "1.5"),
+        PLAIN("nan\ninf\n-0.0", "nan inf -0"),
+        PLAIN("1,2,3", "1 2 3"),
+        PLAIN("1.5,2.5\r3.5,4.5\r", "1.5 2.5 3.5 4.5"),
+        PLAIN("1, 5\n2, 25", "1 5 2 25"),
+        PLAIN("1.5, 2.5,\n3.5, 4.5,\n5.5", "1.5 2.5 3.5 4.5 5.5"),
+        PLAIN("  1.0D+00  2.5D-01  3.0D+00\n  4.0D+00", "1 0.25 3 4"),
+        PLAIN("0x3c00 0xc000", "1 -2"),
+        PLAIN("0x3ff8000000000000\n0x0", "1.5 0"),
+        PLAIN("a    1.5\nb    2.5\nName: x1, Length: 2, dtype: float32", "1.5 2.5"),
+        PLAIN("7    1.5\n     ... \n99    2.5\nLength: 100, dtype: float64", "1.5 2.5"),
+        PLAIN("     a    b\n0  1.5  2.5\n1  3.5  4.5\n\n[2 rows x 2 columns]", "1.5 2.5 3.5 4.5"),
+        PLAIN("     0    1\n0  1.5  2.5\n1  3.5  4.5", "1.5 2.5 3.5 4.5"),
+        PLAIN(",0\n0,1.5\n1,2.5", "1.5 2.5"),
+        PLAIN(",0,1\n0,5,6\n1,7,8", "5 6 7 8"),
+        PLAIN("0 1.5\n1 2.5\n2 3.5", "1.5 2.5 3.5"),
+        PLAIN("1. 1.5\n2. 2.5\n3. 3.5", "1.5 2.5 3.5"),
+        PLAIN("- 1.5\n- 2.5", "1.5 2.5"),
+        PLAIN("index,value\n0,5\n1,25", "5 25"),
+        PLAIN("cpu,gpu\n1,1.5\n2,2.5\n3,3.5", "1 1.5 2 2.5 3 3.5"),
+        PLAIN("| i | f32 |\n|---|----:|\n| 0 | `1.5` |\n| 1 | **2.5** |", "1.5 2.5"),
+        PLAIN("Run 3 of 2024\n\nvalue\n1.5\n\n2.5\n\n", "1.5 2.5"),
+        PLAIN("Samples,100\n,\nname,value\na,1.5\nb,2.5\nTotal,4.0", "1.5 2.5"),
+        PLAIN("when,value\n2020-11-02 12:30:01,1.5\n2020-11-03 12:30:01,2.5", "1.5 2.5"),
+        PLAIN("\"note\",\"v\"\n\"a, \"\"b\"\"\n3\",\"1.5\"\n\"c\",\"2.5\"", "1.5 2.5"),
+        PLAIN("v\n\"1,5\"\n\"2,25\"", "1.5 2.25"),
+        PLAIN("a;b\n1,5;1.234,5\n2;1e-3", "1.5 1234.5 2 1e-3"),
+        PLAIN("sep=;\n1,500;2,250", "1.5 2.25"),
+        PLAIN("a\tb\n1,5\t1 234,5", "1.5 1234.5"),
+        PLAIN("v\n1.5\n1,234.5\n12,345,678", "1.5 1234.5 12345678"),
+        PLAIN("v\n1,5\n1\u00a0234,5\n7", "1.5 1234.5 7"),
+        PLAIN("v\n1.5\n1 234.5\n1'234.5", "1.5 1234.5 1234.5"),
+        PLAIN("1,5\n2\n3,25", "1.5 2 3.25"),
+        PLAIN("Gr\xf6\xdf" "e\n1.5", "1.5"),
+        PLAIN("1.5  # first\n2.5", "1.5 2.5"),
+        CASE("# cpu gpu\n1.5 2.5\n3.5 4.5", "2.5 4.5", .column = "gpu"),
+        CASE("CPU ,GPU\n1.5,2.5\n3.5,", "2.5", .column = "gpu"),
+        CASE("a,b,c\n1.5,x,2.5\n3.5,4.5,5.5", "1.5 2.5 3.5 5.5", .column = "a,3"),
+        CASE("1,5\n2,25", "1.5 2.25", .decimal = "comma"),
+        CASE("1,5\n2,25", "1 5 2 25", .decimal = "point"),
+        CASE("1,5 2,5", "1.5 2.5", .decimal = "comma"),
+        CASE("v\n1,234\n2,345", "1234 2345", .decimal = "point"),
+        CASE("1.5\n2.5", "1.5 2.5", .column = "gpu"),
+    };
+    check_all(cases, G_N_ELEMENTS(cases));
+}
+
+static void test_refusals(void)
+{
+    static const Case cases[] = {
+        PLAIN("", "empty"),
+        PLAIN("a,b\n", "no numbers"),
+        PLAIN("1,5\n2,25", "--decimal"),
+        PLAIN("1,234.5\n2,345.6", "--decimal"),
+        PLAIN("v\n1,234\n2,345", "--decimal"),
+        PLAIN("x = 1,5\nx = 2,5", "--decimal"),
+        PLAIN("a;b\n1.5;2.5\n3,5;4.5", "--decimal"),
+        PLAIN("1.5\n1 234.5", "thousands"),
+        PLAIN("a,b\n1.5,2.5\n1,234.5,3.5", "more cells"),
+        PLAIN("a,b\n1.5,\n2.5,3.5", "empty cell above line 3"),
+        PLAIN("1.5,2.5\n3.5,\n4.5,5.5", "empty cell"),
+        PLAIN("a,b\n1.5,2.5\n3.5,", "--column"),
+        PLAIN("v\n1.5\n\"\"\n2.5", "Line 3"),
+        PLAIN("1.5\n#DIV/0!\n2.5", "#DIV/0!"),
+        PLAIN("1.5x\n2.5\n3.5", "1.5x"),
+        PLAIN("1.5\n2.5\nN/A", "N/A"),
+        PLAIN("1.5\noops\n2.5", "oops"),
+        PLAIN("(1.5)\n2.5", "(1.5)"),
+        PLAIN("1.5\n2.5-", "2.5-"),
+        PLAIN("[1.5, None, 2.5]", "None"),
+        PLAIN("[1.+2.j, 3.+4.j]", "1.+2.j"),
+        PLAIN("out[0] = 1.5\nout[1] = oops\nout[2] = 2.5", "oops"),
+        PLAIN("out[0] = 1.5\nout[1] = 2.5\ntime: 3.2 ms", "--column"),
+        PLAIN("cpu: [1.5, 2.5]\ngpu: [3.5, 4.5]", "--column"),
+        PLAIN("1.5\n1.0f32", "Julia"),
+        PLAIN("1.0e+03 *\n 1.5 2.5", "common factor"),
+        CASE("a,b\n1.5,2.5", "it has: a, b", .column = "c"),
+        CASE("a,a\n1.5,2.5", "it has: 1, 2", .column = "a"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        test_assert_refused(cases[i].text, strlen(cases[i].text), cases[i].text,
+                            options_of(&cases[i]), cases[i].expected);
+}
+
+static void test_encodings(void)
+{
+    static const char *const charsets[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    static const Case each = PLAIN("\ufeffGröße\tb\r\n1,5\t−2\r\n", "1.5 -2");
+    for (size_t i = 0; i < G_N_ELEMENTS(charsets); i++) {
+        size_t size = 0;
+        g_autofree char *bytes = g_convert(each.text, -1, charsets[i], "UTF-8", NULL, &size, NULL);
+        check_bytes(bytes, size, &each);
+        if (g_str_has_prefix(charsets[i], "UTF-16"))
+            check_bytes(bytes + 2, size - 2, &each);
+    }
+}
+
+static void test_description(void)
+{
+    g_autoptr(UlpNumbers) pairs = read_text("[(41, 1.50), (2e-3, 0x1p0), (5, 6)]");
+    g_assert_cmpuint(ulp_reader_info(pairs->reader)->columns, ==, 2);
+    g_assert_false(ulp_reader_info(pairs->reader)->type_known);
+    static const double radii[] = {0.5, 0.005, 0.0005, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(radii); i++)
+        g_assert_cmpfloat_with_epsilon(pairs->radii[i], radii[i], 1e-18);
+
+    g_autoptr(UlpNumbers) elided = read_text("array([1., 2., ..., 9., 10., 11.], dtype=float16)");
+    const UlpImportInfo *info = ulp_reader_info(elided->reader);
+    g_assert_true(info->elided);
+    g_assert_nonnull(strstr(info->notes->pdata[0], "missing"));
+    g_autofree char *description = ulp_reader_describe(elided->reader);
+    g_assert_cmpstr(description, ==, "5 values (printed text, f16): 1, 2, 9, 10, …");
+
+    g_autoptr(UlpNumbers) narrow = read_text("0.10000000149011612 1234.567017 123456790.0 1e-45");
+    g_assert_cmpint(ulp_reader_info(narrow->reader)->type, ==, ULP_F32);
+    g_autoptr(UlpNumbers) wide = read_text("0.30000000000000004");
+    g_assert_cmpint(ulp_reader_info(wide->reader)->type, ==, ULP_F64);
+}
+
+/* Far longer than the line buffer, in each layout, with every value due to the bit. */
+static void test_long_texts(void)
+{
+    static const char *const layouts[][3] = {
+        {"", "\r\n", ""}, {"", ",", ""}, {"", " ", "\n"}, {"[", ", ", "]"}};
+    static const char *const formats[] = {"%.17g", "%.18e", "%.9g", "%.25g"};
+    enum { COUNT = 60000 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autofree double *expected = g_new(double, COUNT);
+    for (size_t layout = 0; layout < G_N_ELEMENTS(layouts); layout++) {
+        g_autoptr(GString) text = g_string_new(layouts[layout][0]);
+        for (size_t i = 0; i < COUNT; i++) {
+            char number[64];
+            const int range = i % 8 == 0 ? 1000 : 30;
+            g_ascii_formatd(number, sizeof number, formats[i % G_N_ELEMENTS(formats)],
+                            ldexp(g_rand_double_range(random, -1, 1),
+                                  g_rand_int_range(random, -range, range)));
+            expected[i] = g_ascii_strtod(number, NULL);
+            g_string_append_printf(text, "%s%s", number, layouts[layout][i + 1 < COUNT ? 1 : 2]);
+        }
+        g_autoptr(UlpNumbers) numbers = read_text(text->str);
+        g_assert_cmpmem(numbers->values, numbers->count * sizeof(double), expected,
+                        COUNT * sizeof(double));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/text/collected-forms", test_collected_forms);
+    g_test_add_func("/text/arrays", test_arrays);
+    g_test_add_func("/text/labelled-values", test_labelled_values);
+    g_test_add_func("/text/tables", test_tables);
+    g_test_add_func("/text/refusals", test_refusals);
+    g_test_add_func("/text/encodings", test_encodings);
+    g_test_add_func("/text/description", test_description);
+    g_test_add_func("/text/long-texts", test_long_texts);
+    return g_test_run();
+}
