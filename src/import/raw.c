@@ -24,8 +24,8 @@ static bool refill(UlpBlocks *blocks, GError **error)
 UlpSource *ulp_sequence_new(UlpOrigin *origin, UlpElement element)
 {
     Sequence *sequence = g_new(Sequence, 1);
-    sequence->blocks =
-        (UlpBlocks){.source = {origin, ulp_blocks_read, NULL}, .element = element, .refill = refill};
+    sequence->blocks = (UlpBlocks){
+        .source = {origin, ulp_blocks_read, NULL}, .element = element, .refill = refill};
     sequence->unread = origin->info.count;
     return &sequence->blocks.source;
 }

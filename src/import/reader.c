@@ -29,7 +29,8 @@ static bool read_source(UlpReader *reader, size_t count, double *values, double 
     double block[STRIDE_BLOCK];
     double block_radii[STRIDE_BLOCK];
     for (size_t done = 0; done < count;) {
-        const size_t size = MIN(reader->skip + (count - done - 1) * reader->stride + 1, STRIDE_BLOCK);
+        const size_t size =
+            MIN(reader->skip + (count - done - 1) * reader->stride + 1, STRIDE_BLOCK);
         if (!source->read(source, size, block, block_radii, error))
             return false;
         for (; reader->skip < size; reader->skip += reader->stride, done++) {

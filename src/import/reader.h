@@ -14,7 +14,7 @@ enum {
 
 /* All but `type` may be NULL. Messages name them as --column, --decimal and --raw. */
 typedef struct {
-    UlpType type;        /* of what does not tell its own */
+    UlpType type; /* of what does not tell its own */
     /* Headings or numbers from 1, with commas between; or "all". NULL: all but labels and row
      * numbers. Several are read row by row, in the file's order. */
     const char *column;
@@ -36,9 +36,9 @@ typedef struct {
     bool elided;     /* "..." stands for values that are missing */
     /* For text with several columns, what `column` takes for each that is read; else NULL. */
     GStrv headings;
-    bool named; /* those columns have names, so they are likely to be different quantities */
-    bool lossy; /* its compression changes the values */
-    int digits; /* of printed numbers, the most significant digits that any has */
+    bool named;       /* those columns have names, so they are likely to be different quantities */
+    bool lossy;       /* its compression changes the values */
+    int digits;       /* of printed numbers, the most significant digits that any has */
     GPtrArray *notes; /* char *: translated sentences on what was passed over or is missing */
 } UlpImportInfo;
 

@@ -79,9 +79,10 @@ bool ulp_blocks_read(UlpSource *source, size_t count, double *values, double *ra
             return false;
         const size_t taken = MIN(count, blocks->left);
         if (!ulp_element_decode(blocks->element, blocks->next, taken, values))
-            return ulp_fail(error, ULP_ERROR_INPUT,
-                            _("“%s” holds whole numbers beyond 2^53, which cannot be read exactly."),
-                            source->origin->label);
+            return ulp_fail(
+                error, ULP_ERROR_INPUT,
+                _("“%s” holds whole numbers beyond 2^53, which cannot be read exactly."),
+                source->origin->label);
         blocks->next += taken * blocks->element.size;
         blocks->left -= taken;
         values += taken;

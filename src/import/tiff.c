@@ -162,8 +162,8 @@ static bool allocate(Tiff *tiff, UlpOrigin *origin, GError **error)
         MIN(tiff->piece_height, tiff->height) * origin->info.columns * tiff->blocks.element.size;
     tiff->band = g_try_malloc0(MAX(band_size, (size_t)TIFFScanlineSize(tiff->file)));
     if (!tiff->by_scanline)
-        tiff->piece = g_try_malloc0(
-            (size_t)(tiled ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file)));
+        tiff->piece =
+            g_try_malloc0((size_t)(tiled ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file)));
     if (tiff->band == NULL || (tiff->piece == NULL && !tiff->by_scanline) || band_size == 0 ||
         tiff->piece_width == 0)
         return ulp_origin_damaged(origin, _("its header is damaged."), error);

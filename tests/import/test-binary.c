@@ -91,8 +91,12 @@ static void test_fortran_order(void)
 static void test_npy_refusals(void)
 {
     static const char *const cases[][3] = {
-        {"<f4", "3,", "cut short"},   {"<f4", "0,", "no numbers"}, {"<c8", "1,", "complex"},
-        {"<f4", "268435457,", "2^28"}, {"<u8", "1,", "2^53"},      {"<f4", "-1,", "damaged"},
+        {"<f4", "3,", "cut short"},
+        {"<f4", "0,", "no numbers"},
+        {"<c8", "1,", "complex"},
+        {"<f4", "268435457,", "2^28"},
+        {"<u8", "1,", "2^53"},
+        {"<f4", "-1,", "damaged"},
         {"<f4", "4294967296, 4294967296", "2^28"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -106,7 +110,8 @@ static void test_raw(void)
 {
     static const float values[] = {1.5F, -2.25F, 0.1F};
     test_assert_refused(values, sizeof values, "a.bin", defaults, "--raw f32");
-    test_assert_refused(values, sizeof values, "a.bin", (UlpImportOptions){.raw = "f64"}, "12 bytes");
+    test_assert_refused(values, sizeof values, "a.bin", (UlpImportOptions){.raw = "f64"},
+                        "12 bytes");
     test_assert_refused(values, sizeof values, "a.bin", (UlpImportOptions){.raw = "real"}, "f16");
     g_autoptr(UlpNumbers) told =
         test_read(values, sizeof values, "a", (UlpImportOptions){.raw = "f32"}, NULL);
@@ -170,7 +175,8 @@ static void write_tiff(const char *path, const char *mode, uint16_t planes, uint
     TIFFSetField(file, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
     TIFFSetField(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB);
     TIFFSetField(file, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
-    TIFFSetField(file, TIFFTAG_PLANARCONFIG, planes > 1 ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
+    TIFFSetField(file, TIFFTAG_PLANARCONFIG,
+                 planes > 1 ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
     TIFFSetField(file, tile > 0 ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, 16);
     if (tile > 0)
         TIFFSetField(file, TIFFTAG_TILEWIDTH, tile);

@@ -12,8 +12,14 @@ typedef struct {
     const char *decimal;
 } Case;
 
-#define CASE(text_, expected_, ...) {.text = (text_), .expected = (expected_), __VA_ARGS__}
-#define PLAIN(text_, expected_) {.text = (text_), .expected = (expected_)}
+#define CASE(text_, expected_, ...)                                                                \
+    {                                                                                              \
+        .text = (text_), .expected = (expected_), __VA_ARGS__                                      \
+    }
+#define PLAIN(text_, expected_)                                                                    \
+    {                                                                                              \
+        .text = (text_), .expected = (expected_)                                                   \
+    }
 
 static UlpImportOptions options_of(const Case *each)
 {
@@ -133,7 +139,8 @@ static void test_labelled_values(void)
         PLAIN("[INFO] 12:30:01 loss: 0.5\n[INFO] 12:30:02 loss: 0.25", "0.5 0.25"),
         PLAIN("v = 1.#INF00\nv = -1.#IND00\nv = -nan(ind)", "inf nan nan"),
         PLAIN("\033[32mv = 1.5\033[0m\n\033[32mv = 2.5\033[0m", "1.5 2.5"),
-        CASE("at 3: expected 1.5, got 1.6\nat 9: expected 2.5, got 2.6", "1.6 2.6", .column = "got"),
+        CASE("at 3: expected 1.5, got 1.6\nat 9: expected 2.5, got 2.6", "1.6 2.6",
+             .column = "got"),
         CASE("cpu = 1.5, gpu = 1.6\ncpu = 2.5, gpu = 2.6", "1.5 2.5", .column = "cpu"),
         CASE("CPU:\n1.5\n2.5\nGPU:\n3.5\n4.5", "3.5 4.5", .column = "gpu"),
         CASE("x = 1,5\nx = 2,25", "1.5 2.25", .decimal = "comma"),
@@ -177,7 +184,9 @@ static void test_tables(void)
         PLAIN("v\n1,5\n1\u00a0234,5\n7", "1.5 1234.5 7"),
         PLAIN("v\n1.5\n1 234.5\n1'234.5", "1.5 1234.5 1234.5"),
         PLAIN("1,5\n2\n3,25", "1.5 2 3.25"),
-        PLAIN("Gr\xf6\xdf" "e\n1.5", "1.5"),
+        PLAIN("Gr\xf6\xdf"
+              "e\n1.5",
+              "1.5"),
         PLAIN("1.5  # first\n2.5", "1.5 2.5"),
         CASE("# cpu gpu\n1.5 2.5\n3.5 4.5", "2.5 4.5", .column = "gpu"),
         CASE("CPU ,GPU\n1.5,2.5\n3.5,", "2.5", .column = "gpu"),
@@ -269,7 +278,9 @@ static void test_long_texts(void)
     static const char *const layouts[][3] = {
         {"", "\r\n", ""}, {"", ",", ""}, {"", " ", "\n"}, {"[", ", ", "]"}};
     static const char *const formats[] = {"%.17g", "%.18e", "%.9g", "%.25g"};
-    enum { COUNT = 60000 };
+    enum {
+        COUNT = 60000
+    };
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
     g_autofree double *expected = g_new(double, COUNT);
     for (size_t layout = 0; layout < G_N_ELEMENTS(layouts); layout++) {
@@ -277,9 +288,9 @@ static void test_long_texts(void)
         for (size_t i = 0; i < COUNT; i++) {
             char number[64];
             const int range = i % 8 == 0 ? 1000 : 30;
-            g_ascii_formatd(number, sizeof number, formats[i % G_N_ELEMENTS(formats)],
-                            ldexp(g_rand_double_range(random, -1, 1),
-                                  g_rand_int_range(random, -range, range)));
+            g_ascii_formatd(
+                number, sizeof number, formats[i % G_N_ELEMENTS(formats)],
+                ldexp(g_rand_double_range(random, -1, 1), g_rand_int_range(random, -range, range)));
             expected[i] = g_ascii_strtod(number, NULL);
             g_string_append_printf(text, "%s%s", number, layouts[layout][i + 1 < COUNT ? 1 : 2]);
         }

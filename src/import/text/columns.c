@@ -51,8 +51,8 @@ static guint count_chosen(const Survey *survey)
 
 static bool labels_rows(const Survey *survey, guint index)
 {
-    static const char *const names[] = {"index", "idx",  "i",         "n",      "#",    "no",
-                                        "no.",   "nr",   "row",       "id",     "step", "k",
+    static const char *const names[] = {"index", "idx",  "i",         "n",      "#",          "no",
+                                        "no.",   "nr",   "row",       "id",     "step",       "k",
                                         "iter",  "line", "iteration", "sample", "Unnamed: 0", NULL};
     const UlpTextColumn *column = &survey->columns[index];
     const UlpScan *scan = survey->scan;
@@ -100,8 +100,8 @@ static void choose_by_default(const Survey *survey)
         g_autofree char *name = name_of(survey, i);
         if (words)
             ulp_origin_note(survey->origin,
-                            _("Column “%s” of “%s” was left out: it holds text, such as “%s”."), name,
-                            survey->origin->label, column->text);
+                            _("Column “%s” of “%s” was left out: it holds text, such as “%s”."),
+                            name, survey->origin->label, column->text);
         else
             ulp_origin_note(survey->origin,
                             _("“%s” in “%s” was left out as a count; --column reads it."), name,
@@ -127,7 +127,8 @@ static bool choose_named(const Survey *survey, const char *name)
             return survey->columns[found].chosen = true;
     }
     guint64 number = 0;
-    if (survey->count == 1 || !g_ascii_string_to_unsigned(name, 10, 1, survey->count, &number, NULL))
+    if (survey->count == 1 ||
+        !g_ascii_string_to_unsigned(name, 10, 1, survey->count, &number, NULL))
         return false;
     return survey->columns[number - 1].chosen = true;
 }
@@ -173,7 +174,8 @@ static bool check_cells(const Survey *survey, guint index, bool gaps_matter, GEr
 {
     const UlpTextColumn *column = &survey->columns[index];
     const char *label = survey->origin->label;
-    if (column->text_line != 0 && strchr(column->text, ',') != NULL && ulp_is_digit(column->text[0]))
+    if (column->text_line != 0 && strchr(column->text, ',') != NULL &&
+        ulp_is_digit(column->text[0]))
         return ulp_fail(error, ULP_ERROR_INPUT,
                         _("Line %zu of “%s” has “%s”, which is not a number as the others are "
                           "written. --decimal sets the decimal mark."),

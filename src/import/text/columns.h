@@ -21,7 +21,7 @@ typedef struct {
     bool beyond_f32; /* a number has digits or a size that no f32 prints with */
     bool grouped;
     bool julia;
-    bool plain;            /* a fraction has no suffix */
+    bool plain;           /* a fraction has no suffix */
     size_t doubtful_line; /* the first with a number like 1.0f32; or 0 */
 } UlpTextColumn;
 

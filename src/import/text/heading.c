@@ -51,7 +51,8 @@ static size_t find_typical(const Row *rows, size_t count)
         size_t votes = 0;
         for (size_t k = i; k < count && rows[i].numeric != 0; k++)
             votes += rows[k].numeric == rows[i].numeric;
-        if (votes > 0 && (votes > best_votes || (votes == best_votes && rows[best].starts_with_word))) {
+        if (votes > 0 &&
+            (votes > best_votes || (votes == best_votes && rows[best].starts_with_word))) {
             best = i;
             best_votes = votes;
         }
@@ -67,6 +68,21 @@ static bool is_title(const Row *row, const Row *typical)
     const bool body_starts_with_number = !typical->starts_with_word;
     return row->starts_with_word && (body_starts_with_number || row->filled != typical->filled) &&
            (!row->has_fraction || row->cells != typical->cells);
+}
+
+/* Export details such as "Samples,100" end at an empty row that has a row of headings below it. */
+static size_t skip_details(const UlpSample *sample, const Row *rows, size_t count)
+{
+    for (size_t i = 1; i + 1 < count && (rows[i - 1].starts_with_word || rows[i - 1].filled == 0);
+         i++) {
+        const bool below_gap =
+            rows[i - 1].filled == 0 || sample->lines[i].number > sample->lines[i - 1].number + 1;
+        if (below_gap && rows[i].numeric == 0 && rows[i].filled > 1 && rows[i + 1].numeric != 0)
+            return i;
+        if (rows[i - 1].numeric == 0 && rows[i - 1].filled > 1 && rows[i].numeric != 0)
+            break;
+    }
+    return 0;
 }
 
 static GStrv headings_of(UlpSpan line, const UlpLayout *layout, guint width, GArray *spans)
@@ -114,14 +130,15 @@ void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *la
     const size_t count = MIN(sample->count, ROWS_LOOKED_AT);
     for (size_t i = 0; i < count; i++)
         rows[i] = judge_row(sample->lines[i].text, layout, spans);
-    size_t body = find_typical(rows, count);
+    const size_t top = skip_details(sample, rows, count);
+    size_t body = top + find_typical(rows + top, count - top);
     if (body == count)
         return;
     const Row *typical = &rows[body];
-    while (body > 0 && rows[body - 1].filled > 0 && !is_title(&rows[body - 1], typical))
+    while (body > top && rows[body - 1].filled > 0 && !is_title(&rows[body - 1], typical))
         body--;
     /* Nothing above may look like data, wherever a stray word has cut it off. */
-    for (size_t i = body; i-- > 0;) {
+    for (size_t i = body; i-- > top;) {
         if (rows[i].numeric != 0 && !is_title(&rows[i], typical))
             body = i;
     }
@@ -135,7 +152,8 @@ void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *la
     if (heading < body) {
         layout->frame =
             heads_frame(&sample->lines[heading], &rows[heading], &rows[body], layout->separator);
-        layout->headings = headings_of(sample->lines[heading].text, layout, rows[body].cells, spans);
+        layout->headings =
+            headings_of(sample->lines[heading].text, layout, rows[body].cells, spans);
     } else if (sample->comment.number + 1 == layout->first_line && sample->comment.number > 0) {
         /* NumPy's savetxt writes its headings as a comment. */
         const UlpSpan text = {sample->comment.text.start + 1, sample->comment.text.end};

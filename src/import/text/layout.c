@@ -21,8 +21,8 @@ enum {
 
 static bool matches(const GRegex *regex, UlpSpan line)
 {
-    return g_regex_match_full(regex, line.start, (gssize)MIN(ulp_span_length(line), LINE_HEAD), 0, 0,
-                              NULL, NULL);
+    return g_regex_match_full(regex, line.start, (gssize)MIN(ulp_span_length(line), LINE_HEAD), 0,
+                              0, NULL, NULL);
 }
 
 static size_t count_matches(const UlpSample *sample, const char *pattern)
@@ -47,9 +47,9 @@ static bool is_printed(const UlpSample *sample)
 {
     g_autoptr(GRegex) bracketed = g_regex_new(BRACKETED, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) labelled = g_regex_new(LABELLED, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) row =
-        g_regex_new("(?:^|[,;\\t|])[\\s\"]*" NUMBER "[\\s\"]*(?:$|[,;\\t|])|^\\s*" NUMBER "\\s+" NUMBER,
-                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) row = g_regex_new("(?:^|[,;\\t|])[\\s\"]*" NUMBER
+                                        "[\\s\"]*(?:$|[,;\\t|])|^\\s*" NUMBER "\\s+" NUMBER,
+                                        G_REGEX_RAW, 0, NULL);
     size_t rows = 0;
     size_t labels = 0;
     size_t captions = 0;
@@ -175,7 +175,8 @@ static bool judge_commas(const UlpOrigin *origin, const UlpSample *sample, const
     const bool each_line_a_number =
         count_matches(sample, "^\\s*[-+]?\\d[\\d.' ]*(,\\d+)+(\\.\\d*)?([eE][-+]?\\d+)?\\s*$") ==
             with_comma &&
-        whole.neither == 0 && whole.numbers >= numeric && MIN(whole.point_only, whole.comma_only) == 0;
+        whole.neither == 0 && whole.numbers >= numeric &&
+        MIN(whole.point_only, whole.comma_only) == 0;
     const bool each_word_a_number =
         count_matches(sample, "^(\\s*[-+]?\\d+(,\\d+)?([eE][-+]?\\d+)?(\\s|$))+\\s*$") == numeric;
     if (with_comma == 0 || (!each_line_a_number && !each_word_a_number))
@@ -196,7 +197,8 @@ static bool judge_commas(const UlpOrigin *origin, const UlpSample *sample, const
 static bool judge_blanks(const UlpOrigin *origin, const UlpSample *sample, const char *decimal,
                          UlpLayout *layout, GError **error)
 {
-    const size_t grouped = count_matches(sample, "^\\s*[-+]?[1-9]\\d?\\d?( \\d{3})+([.,]\\d+)?\\s*$");
+    const size_t grouped =
+        count_matches(sample, "^\\s*[-+]?[1-9]\\d?\\d?( \\d{3})+([.,]\\d+)?\\s*$");
     const size_t single = count_matches(sample, "^\\s*[-+]?\\d[^ ]*\\s*$");
     if (grouped == 0 || single == 0 || grouped + single < count_matches(sample, "^\\s*[-+]?\\d"))
         return true;
@@ -221,7 +223,8 @@ static bool find_notation(const UlpOrigin *origin, const UlpSample *sample, cons
             return ask_decimal(origin, first_with_digit_and(sample, ","), error);
     } else if (decimal == NULL) {
         const Evidence evidence = weigh(sample, layout->separator);
-        const bool open = evidence.point_only + evidence.comma_only == 0 && evidence.doubtful != NULL;
+        const bool open =
+            evidence.point_only + evidence.comma_only == 0 && evidence.doubtful != NULL;
         if (open && layout->separator != ';')
             return ask_decimal(origin, evidence.doubtful, error);
         comma = open || evidence.comma_only > evidence.point_only;

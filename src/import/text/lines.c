@@ -212,9 +212,10 @@ bool ulp_lines_next(UlpLines *lines, UlpLine *line, GError **error)
     if (line->cut) {
         lines->next = end = cut_point(lines);
         if (end == NULL)
-            return ulp_fail(error, ULP_ERROR_INPUT,
-                            _("Line %zu of “%s” runs on without a separator, so it holds no numbers."),
-                            line->number, lines->origin->label);
+            return ulp_fail(
+                error, ULP_ERROR_INPUT,
+                _("Line %zu of “%s” runs on without a separator, so it holds no numbers."),
+                line->number, lines->origin->label);
     } else {
         lines->next = end == lines->end ? end : end + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
     }

@@ -9,8 +9,9 @@ enum {
 };
 
 static const long double powers[MOST_EXACT_POWER + 1] = {
-    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
-    1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
 
 double ulp_power_of_ten(int exponent)
 {
@@ -114,7 +115,8 @@ static double nearest_double(Significand *significand, int exponent)
 {
     if (significand->count <= MOST_EXACT_DIGITS && abs(exponent) <= MOST_EXACT_POWER) {
         const long double whole = (long double)significand->whole;
-        const long double wide = exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
+        const long double wide =
+            exponent < 0 ? whole / powers[-exponent] : whole * powers[exponent];
         /* Rounding twice goes wrong only from exactly halfway between two doubles. */
         const double value = (double)wide;
         const long double mirrored = wide + (wide - value);

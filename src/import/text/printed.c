@@ -123,6 +123,10 @@ static const char *skip_property(UlpScan *scan, UlpSpan rest)
     if (among(peek(rest), "=:"))
         rest = ulp_span_trim((UlpSpan){rest.start + 1, rest.end});
     const char *p = rest.start;
+    const char *quote =
+        among(peek(rest), "'\"") ? memchr(p + 1, *p, ulp_span_length(rest) - 1) : NULL;
+    if (quote != NULL)
+        return quote + 1;
     while (p < rest.end && !among(*p, " \t,)]}>"))
         p = among(*p, "([{<") ? MAX(group_at((UlpSpan){p, rest.end}).end, p + 1) : p + 1;
     note_type(scan, (UlpSpan){rest.start, p});
@@ -131,9 +135,9 @@ static const char *skip_property(UlpScan *scan, UlpSpan rest)
 
 static bool is_property(const UlpScan *scan, UlpSpan word, UlpSpan next)
 {
-    static const char *const properties[] = {
-        "shape",     "dtype",      "device", "grad_fn", "requires_grad", "strides",
-        "weak_type", "torch.Size", "layout", "ndim",    "fill_value",    NULL};
+    static const char *const properties[] = {"shape",         "dtype",   "device",     "grad_fn",
+                                             "requires_grad", "strides", "weak_type",  "torch.Size",
+                                             "layout",        "ndim",    "fill_value", NULL};
     static const char *const inner_properties[] = {"size", "name", "id", NULL};
     const bool follows = among(peek(next), "=:(");
     return (ulp_span_among(word, properties) && (follows || peek(next) == '[')) ||
@@ -157,7 +161,8 @@ static const char *skip_subscripts(UlpSpan word, UlpSpan rest)
         if (group.start == group.end)
             break;
         const bool labels = among(peek(after(group, rest)), "=:");
-        const bool subscript = peek(next) == '[' && !has_any(group, ".") && !names_element_type(word);
+        const bool subscript =
+            peek(next) == '[' && !has_any(group, ".") && !names_element_type(word);
         const bool type = among(peek(next), "{<") && g_ascii_isalpha(group.start[1]);
         if (!labels && !subscript && !type)
             break;
@@ -208,8 +213,9 @@ static bool is_remark(const UlpScan *scan, UlpSpan group, UlpSpan rest)
     UlpLiteral literal;
     if (ulp_literal_scan(inner, scan->layout->notation, &literal) == NULL)
         return g_ascii_isalpha(peek(inner)) && !has_any(inner, ".=,([");
-    return !has_any(inner, ".") && (among(peek(next), "=:") ||
-                                    ulp_literal_scan(next, scan->layout->notation, &literal) != NULL);
+    return !has_any(inner, ".") &&
+           (among(peek(next), "=:") ||
+            ulp_literal_scan(next, scan->layout->notation, &literal) != NULL);
 }
 
 static const char *open_bracket(UlpScan *scan, UlpSpan rest)

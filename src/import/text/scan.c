@@ -70,8 +70,9 @@ static bool is_rule(UlpSpan line)
 
 bool ulp_line_is_aside(UlpSpan line)
 {
-    static const char *const openings[] = {"//",   "%",    "```",   "~~~",   ">>> ",  "julia> ", "$ ",
-                                           "In [", "sep=", "\"sep=", "[:, :", "[ CPU", "[ CUDA"};
+    static const char *const openings[] = {
+        "//",   "%",    "```",    "~~~",   ">>> ",  "julia> ", "$ ",
+        "In [", "sep=", "\"sep=", "[:, :", "[ CPU", "[ CUDA"};
     line = ulp_span_trim(line);
     if (line.start == line.end)
         return true;

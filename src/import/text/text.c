@@ -22,7 +22,8 @@ static bool read_values(UlpSource *source, size_t count, double *values, double 
             if (!ulp_lines_next(text->lines, &line, error))
                 return false;
             if (line.text.start == NULL)
-                return ulp_origin_damaged(source->origin, _("it changed while it was read."), error);
+                return ulp_origin_damaged(source->origin, _("it changed while it was read."),
+                                          error);
             if (!ulp_scan_line(scan, &line, error))
                 return false;
             text->next_cell = 0;
@@ -37,8 +38,9 @@ static bool read_values(UlpSource *source, size_t count, double *values, double 
         if (literal->kind == ULP_LITERAL_BITS)
             ulp_element_decode(text->pattern, (const uint8_t *)&literal->bits, 1, &values[done]);
         if (radii != NULL)
-            radii[done] =
-                literal->kind == ULP_LITERAL_DECIMAL ? ulp_power_of_ten(literal->last_place) / 2 : 0;
+            radii[done] = literal->kind == ULP_LITERAL_DECIMAL
+                              ? ulp_power_of_ten(literal->last_place) / 2
+                              : 0;
         done++;
     }
     return true;
@@ -114,7 +116,8 @@ static bool settle_type(Text *text, GError **error)
     text->layout.notation.julia = all.julia;
 
     /* In Julia's 1.0f64, the ending names no type. */
-    int width = all.julia && all.named_width == 64 && text->scan->width == 32 ? 32 : all.named_width;
+    int width =
+        all.julia && all.named_width == 64 && text->scan->width == 32 ? 32 : all.named_width;
     if (all.pattern_digits > 4 || (width == 0 && all.pattern_digits == 4))
         width = all.pattern_digits > 8 ? 64 : all.pattern_digits > 4 ? 32 : 16;
     text->pattern = (UlpElement){
@@ -129,8 +132,9 @@ static bool settle_type(Text *text, GError **error)
     origin->info.printed = all.pattern_digits == 0;
     origin->info.digits = all.digits;
     if (all.grouped)
-        ulp_origin_note(origin, _("“%s” was read with “%c” as the decimal mark and its thousands "
-                                  "set apart."),
+        ulp_origin_note(origin,
+                        _("“%s” was read with “%c” as the decimal mark and its thousands "
+                          "set apart."),
                         origin->label, text->layout.notation.decimal);
     return true;
 }
