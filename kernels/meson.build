@@ -1,6 +1,7 @@
 # Each folder adds its .c files to `cpu_kernels`, and its headers to `resources`.
 resources += ['kernels/prelude.h', 'kernels/prelude-opencl.h', 'kernels/prelude-cuda.h',
-              'kernels/half-cuda.h', 'kernels/prelude-host.h', 'kernels/host-entry.h']
+              'kernels/half-cuda.h', 'kernels/prelude-host.h', 'kernels/host-entry.h',
+              'kernels/formula.h']
 
 subdir('simulation')
 subdir('behaviour')

@@ -29,6 +29,12 @@
 #include "prelude-host.h"
 #endif
 
+#ifdef ULP_CUDA
+#define RESTRICT __restrict__
+#else
+#define RESTRICT restrict
+#endif
+
 /* A literal, with a point or an exponent, of the type under test. */
 #if REAL_BITS == 64
 #define REAL(literal) (literal)

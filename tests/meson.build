@@ -11,13 +11,13 @@ test_environment = environment({
 })
 
 subdir('support')
+if get_option('window')
+  subdir('app')
+endif
 foreach folder : ['core', 'formula', 'import', 'device', 'plot', 'report', 'cli', 'checkup',
                   'simulation', 'explain', 'case']
   subdir(folder)
 endforeach
-if get_option('window')
-  subdir('app')
-endif
 
 programs_under_test = []
 foreach name, program : built_programs

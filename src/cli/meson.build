@@ -1,0 +1,7 @@
+cli_sources = files('arguments.c', 'main.c', 'output.c', 'probe-command.c', 'report-commands.c')
+
+programs += {'name': 'ulpscope-cli', 'build': {
+  'sources': cli_sources,
+  'dependencies': core,
+  'install': true,
+}}

@@ -15,6 +15,9 @@ typedef struct UlpBuffer UlpBuffer;
 
 UlpDeviceInfo *ulp_device_info(const UlpDevice *device);
 
+/* Fails, with the reason, if nothing of this type can run on the device under `flags` (or NULL). */
+bool ulp_device_check(const UlpDevice *device, UlpType type, const char *flags, GError **error);
+
 /* The same device behind a worker of its own, for code that may crash or never end. The worker is
  * killed with the last reference. */
 UlpDevice *ulp_device_isolate(UlpDevice *device);
@@ -69,7 +72,14 @@ bool ulp_buffer_write(UlpBuffer *buffer, size_t offset, size_t size, gconstpoint
 bool ulp_buffer_read(UlpBuffer *buffer, size_t offset, size_t size, gpointer content,
                      GCancellable *cancellable, GError **error);
 
-/* The same for `count` values of `type`, which the host holds as doubles. `values` may be NULL for
+/* Gets `size` bytes from `start` bytes into what was asked for. They last until it returns. */
+typedef void (*UlpVisitor)(const uint8_t *bytes, size_t start, size_t size, gpointer context);
+
+/* Reads without a copy, in pieces of a power of two that is at least 1 MiB. */
+bool ulp_buffer_visit(UlpBuffer *buffer, size_t offset, size_t size, UlpVisitor visit,
+                      gpointer context, GCancellable *cancellable, GError **error);
+
+/* Buffers of `count` values of `type`, which the host holds as doubles. `values` may be NULL for
  * a new buffer. */
 UlpBuffer *ulp_buffer_new_reals(UlpDevice *device, UlpType type, size_t count, const double *values,
                                 GCancellable *cancellable, GError **error);

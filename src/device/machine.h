@@ -4,6 +4,7 @@
 
 #include "device/device.h"
 #include "model/report.h"
+#include "protocol/driver-state.h"
 
 typedef struct UlpMachine UlpMachine;
 
@@ -27,26 +28,14 @@ UlpDevice *ulp_machine_find(UlpMachine *machine, const char *id, GCancellable *c
 typedef void (*UlpDevicesFound)(const GPtrArray *devices, gpointer context);
 
 /* Every device (UlpDevice, owned by the machine): CUDA's, OpenCL's, `cpu`, the host's compilers.
- * `found`, unless NULL, is called on this thread each time a driver adds some. Fails only when
- * cancelled. */
+ * `found`, unless NULL, is called each time a driver answers, from any thread, one call at a time.
+ * Fails only when cancelled. */
 GPtrArray *ulp_machine_list(UlpMachine *machine, UlpDevicesFound found, gpointer context,
                             GCancellable *cancellable, GError **error);
 
 /* The device's description with `compilers` filled, each tried on the device; or NULL on failure.
  */
 UlpDeviceInfo *ulp_machine_survey(UlpDevice *device, GCancellable *cancellable, GError **error);
-
-typedef enum {
-    ULP_DRIVER_WORKING,
-    ULP_DRIVER_ABSENT,      /* CUDA or a host compiler is not installed, which is no problem */
-    ULP_DRIVER_NO_LOADER,   /* an ICD file exists, but libOpenCL.so.1 does not */
-    ULP_DRIVER_NO_LIBRARY,  /* the library that the ICD file names is missing */
-    ULP_DRIVER_LOAD_FAILED, /* it exists, but does not load or start */
-    ULP_DRIVER_NO_DEVICE,   /* it starts, and offers none */
-    ULP_DRIVER_NO_COMPILER, /* it has devices, and nothing can be built for them */
-    ULP_DRIVER_CRASHED,
-    ULP_DRIVER_HUNG,
-} UlpDriverState;
 
 typedef struct {
     UlpApi api;
@@ -62,3 +51,7 @@ GArray *ulp_machine_drivers(UlpMachine *machine);
 
 /* Adds a problem for each of those that is neither working nor absent. */
 void ulp_machine_report_problems(UlpMachine *machine, UlpReport *report);
+
+/* Drops the builds that were prepared and that nobody waits for, as a run does when it is
+ * cancelled. */
+void ulp_machine_drop_prepared(UlpMachine *machine);

@@ -1,2 +1,4 @@
 subdir('checkup')
+subdir('simulation')
 subdir('explain')
+subdir('kernel')

@@ -1,3 +1,5 @@
+core_sources += files('binding.c', 'catalogue.c', 'formula-kernel.c', 'job.c', 'probe.c')
+
 subdir('sweep')
 subdir('simulation')
 subdir('behaviour')

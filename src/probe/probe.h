@@ -92,3 +92,8 @@ const UlpParameter *ulp_probe_parameter(const UlpProbe *probe, const char *name)
 
 /* Checks the request against the descriptor, and adds the defaults. */
 bool ulp_probe_complete(const UlpProbe *probe, UlpRequest *request, GError **error);
+
+bool ulp_parameter_is_data(const UlpParameter *parameter);
+
+/* The values of a choice, joined. */
+char *ulp_parameter_choices(const UlpParameter *parameter, const char *separator);

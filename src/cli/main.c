@@ -1,0 +1,95 @@
+/* ulpscope-cli: picks the command, and turns its outcome into the exit status. */
+#include "base/error.h"
+#include "base/language.h"
+#include "cli/command.h"
+#include "cli/report-commands.h"
+#include "config.h"
+#include "run/registry.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+static GArray *all_commands(void)
+{
+    GArray *commands = g_array_new(FALSE, FALSE, sizeof(Command));
+    g_array_append_val(commands, devices_command);
+    for (UlpPage page = ULP_PAGE_CHECKUP; page <= ULP_PAGE_CASE; page++) {
+        for (const UlpProbe *const *probe = ulp_probes(); *probe != NULL; probe++) {
+            const Command command = probe_command(*probe);
+            if ((*probe)->page == page)
+                g_array_append_val(commands, command);
+        }
+    }
+    for (const Command *command = report_commands; command->name != NULL; command++)
+        g_array_append_vals(commands, command, 1);
+    return commands;
+}
+
+static void print_overview(FILE *stream, const GArray *commands)
+{
+    fputs(_("Usage: ulpscope-cli COMMAND [OPTION...]\n"
+            "Finds out why a GPU gives different numbers from the CPU, and what to change.\n\n"),
+          stream);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = &g_array_index(commands, Command, i);
+        fprintf(stream, "  %-10s %s\n", command->name, _(command->help));
+    }
+    fputs(_("\n“ulpscope-cli COMMAND --help” lists a command's options.\n"
+            "Exit status: 0 if all is well, 1 if a fault was found, 2 if it could not run.\n"),
+          stream);
+}
+
+static bool is_help(const char *word)
+{
+    return g_strcmp0(word, "--help") == 0 || g_strcmp0(word, "-h") == 0;
+}
+
+static Status run_command(const GArray *commands, char **words, GError **error)
+{
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = &g_array_index(commands, Command, i);
+        if (!g_str_equal(command->name, words[0]))
+            continue;
+        if (is_help(words[1]) || g_strv_contains((const char *const *)words, "--help")) {
+            command_print_help(command);
+            return STATUS_FINE;
+        }
+        g_auto(Arguments) arguments = {0};
+        if (!arguments_parse(command, words + 1, &arguments, error))
+            return STATUS_FAILED;
+        return command->run(command, &arguments, error);
+    }
+    ulp_fail(error, ULP_ERROR_INPUT, _("There is no command “%s”. Try “ulpscope-cli --help”."),
+             words[0]);
+    return STATUS_FAILED;
+}
+
+/* A report is for programs and for other people, so it is the same in every locale. */
+static bool makes_report(char **words)
+{
+    for (; *words != NULL; words++)
+        if (g_str_equal(*words, "--json") || g_str_has_prefix(*words, "--save"))
+            return true;
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    ulp_language_init(!makes_report(argv));
+    g_autoptr(GArray) commands = all_commands();
+    if (argc < 2 || is_help(argv[1]) || g_str_equal(argv[1], "help")) {
+        print_overview(argc < 2 ? stderr : stdout, commands);
+        return argc < 2 ? STATUS_FAILED : STATUS_FINE;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        printf("Ulpscope %s\n", ULP_VERSION);
+        return STATUS_FINE;
+    }
+    g_autoptr(GError) error = NULL;
+    const Status status = run_command(commands, argv + 1, &error);
+    if (error == NULL)
+        return status;
+    progress_erase();
+    fprintf(stderr, "ulpscope-cli: %s\n", error->message);
+    return STATUS_FAILED;
+}

@@ -1,0 +1,139 @@
+/* The commands that run something: one for each probe, and `devices`. */
+#include "base/error.h"
+#include "cli/command.h"
+#include "number/text.h"
+#include "run/registry.h"
+
+#include <glib/gi18n.h>
+
+UlpMachine *command_machine(const Arguments *arguments, GError **error)
+{
+    static const double longest_timeout = 1e6;
+    UlpMachineOptions options = {.nvrtc = ulp_request_get(arguments->values, "nvrtc")};
+    const char *timeout = ulp_request_get(arguments->values, "timeout");
+    if (timeout != NULL && (!ulp_number_parse(ULP_F64, timeout, &options.timeout) ||
+                            !(options.timeout > 0 && options.timeout <= longest_timeout))) {
+        ulp_fail(error, ULP_ERROR_INPUT,
+                 _("--timeout takes a positive number of seconds, not “%s”."), timeout);
+        return NULL;
+    }
+    return ulp_machine_new(&options);
+}
+
+static bool refuse_operand(const char *command, const char *operand, GError **error)
+{
+    return ulp_fail(error, ULP_ERROR_INPUT,
+                    _("%s does not know what to do with “%s”. Try “ulpscope-cli %s --help”."),
+                    command, operand, command);
+}
+
+static bool give(UlpRequest *request, const UlpParameter *parameter, const char *value,
+                 GError **error)
+{
+    if (ulp_parameter_is_data(parameter))
+        return ulp_request_add_file(request, parameter->name, value, error);
+    if (parameter->repeated)
+        ulp_request_add(request, parameter->name, value);
+    else
+        ulp_request_set(request, parameter->name, value);
+    return true;
+}
+
+static bool read_options(const UlpProbe *probe, const UlpRequest *values, UlpRequest *request,
+                         GError **error)
+{
+    const char *fma = ulp_request_get(values, "fma");
+    const char *type = ulp_request_get(values, "type");
+    if (fma != NULL && !ulp_fma_parse(fma, &request->fma))
+        return ulp_fail(error, ULP_ERROR_INPUT, _("--fma takes default, off or forced, not “%s”."),
+                        fma);
+    if (type != NULL && !ulp_type_parse(type, &request->type))
+        return ulp_fail(error, ULP_ERROR_INPUT, _("--type takes f16, f32 or f64, not “%s”."), type);
+    ulp_request_set_device(request, ulp_request_get(values, "device"));
+    for (guint i = 0; i < values->settings->len; i++) {
+        const UlpSetting *setting = values->settings->pdata[i];
+        const UlpParameter *parameter = ulp_probe_parameter(probe, setting->name);
+        if (parameter != NULL && !give(request, parameter, setting->value, error))
+            return false;
+    }
+    return true;
+}
+
+/* Adds `request` once for each flag set. */
+static void add_flag_sets(GPtrArray *requests, const UlpRequest *request,
+                          const Arguments *arguments)
+{
+    g_auto(GStrv) sets = ulp_request_get_all(arguments->values, "flags");
+    for (guint i = 0; i < MAX(g_strv_length(sets), 1); i++) {
+        UlpRequest *copy = ulp_request_copy(request);
+        ulp_request_set_flags(copy, sets[i]);
+        g_ptr_array_add(requests, copy);
+    }
+}
+
+static GPtrArray *make_requests(const UlpProbe *probe, const Arguments *arguments, GError **error)
+{
+    g_autoptr(GPtrArray) requests = ulp_request_array_new();
+    g_autoptr(UlpRequest) request = ulp_request_new(probe->name);
+    if (!read_options(probe, arguments->values, request, error))
+        return NULL;
+    const GPtrArray *operands = arguments->operands;
+    guint used = 0;
+    for (const UlpParameter *each = probe->parameters; each != NULL && each->name != NULL; each++) {
+        for (bool takes_more = each->positional; takes_more && used < operands->len;) {
+            if (!give(request, each, operands->pdata[used++], error))
+                return NULL;
+            if (each->one_run_each)
+                add_flag_sets(requests, request, arguments);
+            takes_more = each->repeated || each->one_run_each;
+        }
+    }
+    if (used < operands->len) {
+        refuse_operand(probe->name, operands->pdata[used], error);
+        return NULL;
+    }
+    if (requests->len == 0)
+        add_flag_sets(requests, request, arguments);
+    return g_steal_pointer(&requests);
+}
+
+static Status run_probe(const Command *command, const Arguments *arguments, GError **error)
+{
+    const UlpProbe *probe = ulp_probe_find(command->name);
+    g_autoptr(GPtrArray) requests = make_requests(probe, arguments, error);
+    g_autoptr(UlpMachine) machine = requests != NULL ? command_machine(arguments, error) : NULL;
+    g_autoptr(UlpReport) report =
+        machine != NULL ? ulp_run(machine, requests, progress_observer(), NULL, error) : NULL;
+    if (report == NULL || !command_output(arguments, report, error))
+        return STATUS_FAILED;
+    return !probe->informs_only && ulp_report_grade(report) > ULP_ACCURATE ? STATUS_FAULT
+                                                                           : STATUS_FINE;
+}
+
+Command probe_command(const UlpProbe *probe)
+{
+    return (Command){.name = probe->name,
+                     .help = probe->help,
+                     .parameters = probe->parameters,
+                     .groups = OPTIONS_REPORT | OPTIONS_MACHINE | OPTIONS_DEVICE | OPTIONS_BUILD,
+                     .run = run_probe};
+}
+
+static Status list_devices(const Command *command, const Arguments *arguments, GError **error)
+{
+    if (arguments->operands->len > 0) {
+        refuse_operand(command->name, arguments->operands->pdata[0], error);
+        return STATUS_FAILED;
+    }
+    g_autoptr(UlpMachine) machine = command_machine(arguments, error);
+    g_autoptr(UlpReport) report =
+        machine != NULL ? ulp_run_devices(machine, NULL, NULL, error) : NULL;
+    return report != NULL && command_output(arguments, report, error) ? STATUS_FINE : STATUS_FAILED;
+}
+
+const Command devices_command = {
+    .name = "devices",
+    .help = N_("Lists the devices, what they support, and any driver that has a problem."),
+    .groups = OPTIONS_REPORT | OPTIONS_MACHINE,
+    .run = list_devices,
+};

@@ -1,0 +1,3 @@
+#include "cli/report-commands.h"
+
+const Command report_commands[] = {{0}};

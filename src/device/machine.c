@@ -1,0 +1,349 @@
+#include "device/machine.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "device/driver.h"
+#include "device/icd.h"
+#include "model/host-info.h"
+
+#include <glib/gi18n.h>
+
+static const double default_timeout = 60;
+static const double default_listing_timeout = 15;
+
+/* A driver, and what it answered when asked for its devices. */
+typedef struct {
+    UlpDriver *driver;
+    UlpDriverStatus status;
+    UlpCall *listing;
+    bool answered;
+    bool numbered;
+    GPtrArray *devices; /* UlpDevice */
+} Entry;
+
+struct UlpMachine {
+    double timeout;
+    double listing_timeout;
+    GMutex lock;
+    GPtrArray *entries; /* in the order of their devices; fixed from the start */
+    GStringChunk *strings;
+};
+
+static void entry_free(Entry *entry)
+{
+    g_clear_pointer(&entry->listing, ulp_call_unref);
+    g_ptr_array_unref(entry->devices);
+    ulp_driver_unref(entry->driver);
+    g_free(entry);
+}
+
+static Entry *add_entry(UlpMachine *machine, UlpDriverStatus status, const char *argument,
+                        const char *title)
+{
+    Entry *entry = g_new0(Entry, 1);
+    entry->driver = ulp_driver_new(status.api, argument, title, machine->timeout);
+    entry->status = (UlpDriverStatus){
+        status.api, g_string_chunk_insert(machine->strings, status.library),
+        g_string_chunk_insert(machine->strings, status.origin), ULP_DRIVER_WORKING, ""};
+    entry->devices = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_device_unref);
+    g_ptr_array_add(machine->entries, entry);
+    return entry;
+}
+
+/* A device's number depends on the drivers of its API before it, so it waits for their answers. */
+static void number_devices(UlpMachine *machine)
+{
+    unsigned next[ULP_API_CC + 1] = {0};
+    bool held_up[ULP_API_CC + 1] = {false};
+    for (guint i = 0; i < machine->entries->len; i++) {
+        Entry *entry = machine->entries->pdata[i];
+        const UlpApi api = entry->status.api;
+        held_up[api] |= !entry->answered && api == ULP_API_OPENCL;
+        if (held_up[api] || !entry->answered)
+            continue;
+        for (guint j = 0; j < entry->devices->len && !entry->numbered; j++) {
+            char **id = &ulp_device_info(entry->devices->pdata[j])->id;
+            if (api == ULP_API_CPU)
+                ulp_device_info_set(id, "cpu");
+            else if (api == ULP_API_CC)
+                ulp_device_info_set(id, "cc:%s", entry->status.library);
+            else
+                ulp_device_info_set(id, "%s:%u", ulp_api_name(api), next[api] + j);
+        }
+        next[api] += entry->devices->len;
+        entry->numbered = true;
+    }
+}
+
+static void add_host_entries(UlpMachine *machine)
+{
+    /* Its worker only starts for a kernel, so formulas run on `cpu` whatever else is broken. */
+    Entry *cpu = add_entry(machine, (UlpDriverStatus){ULP_API_CPU, "cpu", "", 0, ""}, "",
+                           _("The CPU's worker"));
+    g_autoptr(UlpDeviceInfo) info = ulp_host_describe(ULP_API_CPU);
+    g_ptr_array_add(cpu->devices, ulp_device_new(cpu->driver, 0, info));
+    cpu->answered = true;
+
+    const char *const compilers[] = {"gcc", "clang"};
+    for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
+        g_autofree char *title = g_strdup_printf(_("The code from %s"), compilers[i]);
+        g_autofree char *path = g_find_program_in_path(compilers[i]);
+        Entry *entry = add_entry(machine, (UlpDriverStatus){ULP_API_CC, compilers[i], "", 0, ""},
+                                 compilers[i], title);
+        entry->answered = path == NULL;
+        entry->status.state = path == NULL ? ULP_DRIVER_ABSENT : ULP_DRIVER_WORKING;
+    }
+}
+
+UlpMachine *ulp_machine_new(const UlpMachineOptions *options)
+{
+    const UlpMachineOptions given = options != NULL ? *options : (UlpMachineOptions){0};
+    UlpMachine *machine = g_atomic_rc_box_new0(UlpMachine);
+    machine->timeout = given.timeout > 0 ? given.timeout : default_timeout;
+    machine->listing_timeout = given.timeout > 0 ? given.timeout : default_listing_timeout;
+    machine->entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    machine->strings = g_string_chunk_new(256);
+    g_mutex_init(&machine->lock);
+
+    add_entry(machine, (UlpDriverStatus){ULP_API_CUDA, "libcuda.so.1", "", 0, ""},
+              given.nvrtc != NULL ? given.nvrtc : "", _("The CUDA driver"));
+    g_autoptr(GArray) icds = ulp_icd_list();
+    for (guint i = 0; i < icds->len; i++) {
+        const UlpIcd *icd = &g_array_index(icds, UlpIcd, i);
+        g_autofree char *name = g_filename_display_basename(icd->library);
+        g_autofree char *library = g_filename_display_name(icd->library);
+        g_autofree char *title = g_strdup_printf(_("The OpenCL driver %s"), name);
+        add_entry(machine, (UlpDriverStatus){ULP_API_OPENCL, library, icd->origin, 0, ""},
+                  icd->library, title);
+    }
+    add_host_entries(machine);
+    number_devices(machine);
+    return machine;
+}
+
+UlpMachine *ulp_machine_ref(UlpMachine *machine)
+{
+    return g_atomic_rc_box_acquire(machine);
+}
+
+static void machine_clear(UlpMachine *machine)
+{
+    g_ptr_array_unref(machine->entries);
+    g_string_chunk_free(machine->strings);
+    g_mutex_clear(&machine->lock);
+}
+
+void ulp_machine_unref(UlpMachine *machine)
+{
+    g_atomic_rc_box_release_full(machine, (GDestroyNotify)machine_clear);
+}
+
+/* Under the machine's lock, with either the answer or the failure. */
+static void settle(UlpMachine *machine, Entry *entry, GVariant *answer, const GError *failure)
+{
+    uint32_t state = ULP_DRIVER_LOAD_FAILED;
+    const char *reason = failure != NULL ? failure->message : NULL;
+    if (g_error_matches(failure, ULP_ERROR, ULP_ERROR_TIMEOUT))
+        state = ULP_DRIVER_HUNG;
+    else if (g_error_matches(failure, ULP_ERROR, ULP_ERROR_CRASHED))
+        state = ULP_DRIVER_CRASHED;
+    g_autoptr(GVariant) descriptions = NULL;
+    if (answer != NULL)
+        g_variant_get(answer, "(u&s@*)", &state, &reason, &descriptions);
+    for (unsigned i = 0; descriptions != NULL && i < g_variant_n_children(descriptions); i++) {
+        g_autoptr(GVariant) description = g_variant_get_child_value(descriptions, i);
+        g_autoptr(UlpDeviceInfo) info = ulp_device_info_from_variant(description);
+        if (info != NULL)
+            g_ptr_array_add(entry->devices, ulp_device_new(entry->driver, i, info));
+    }
+    entry->status.state = (UlpDriverState)MIN(state, ULP_DRIVER_HUNG);
+    entry->status.reason = g_string_chunk_insert(machine->strings, reason);
+    entry->answered = true;
+    if (entry->devices->len == 0)
+        ulp_driver_stop(entry->driver);
+    number_devices(machine);
+}
+
+/* Sends the question, unless it has been sent. NULL once it has been answered. */
+static UlpCall *ask(UlpMachine *machine, Entry *entry)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&machine->lock);
+    if (!entry->answered && entry->listing == NULL) {
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(UlpLink) link = ulp_driver_link(entry->driver, &failure);
+        if (link != NULL)
+            entry->listing = ulp_link_call(link, ULP_OP_LIST, NULL, ULP_NO_SLOT);
+        else
+            settle(machine, entry, NULL, failure);
+    }
+    return entry->answered ? NULL : entry->listing;
+}
+
+/* Fails only when cancelled. */
+static bool await_answer(UlpMachine *machine, Entry *entry, GCancellable *cancellable,
+                         GError **error)
+{
+    UlpCall *listing = ask(machine, entry);
+    if (listing == NULL)
+        return true;
+    g_autoptr(GError) failure = NULL;
+    GVariant *answer = ulp_call_wait(listing, machine->listing_timeout, cancellable, &failure);
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+        return false;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&machine->lock);
+    if (!entry->answered)
+        settle(machine, entry, answer, failure);
+    return true;
+}
+
+static GPtrArray *numbered_devices(UlpMachine *machine)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&machine->lock);
+    GPtrArray *devices = g_ptr_array_new();
+    for (guint i = 0; i < machine->entries->len; i++) {
+        const Entry *entry = machine->entries->pdata[i];
+        if (entry->numbered)
+            g_ptr_array_extend(devices, entry->devices, NULL, NULL);
+    }
+    return devices;
+}
+
+typedef struct {
+    UlpMachine *machine;
+    UlpDevicesFound found;
+    gpointer context;
+    GCancellable *cancellable;
+    GMutex telling;
+} Census;
+
+static bool count_driver(size_t index, gpointer context, GError **error)
+{
+    Census *census = context;
+    if (!await_answer(census->machine, census->machine->entries->pdata[index], census->cancellable,
+                      error))
+        return false;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&census->telling);
+    g_autoptr(GPtrArray) devices = numbered_devices(census->machine);
+    if (census->found != NULL)
+        census->found(devices, census->context);
+    return true;
+}
+
+GPtrArray *ulp_machine_list(UlpMachine *machine, UlpDevicesFound found, gpointer context,
+                            GCancellable *cancellable, GError **error)
+{
+    Census census = {
+        .machine = machine, .found = found, .context = context, .cancellable = cancellable};
+    g_mutex_init(&census.telling);
+    const guint count = machine->entries->len;
+    const bool ok = ulp_parallel_for(count, count, count_driver, &census, cancellable, error);
+    g_mutex_clear(&census.telling);
+    return ok ? numbered_devices(machine) : NULL;
+}
+
+static void fail_to_find(UlpMachine *machine, const char *id, GCancellable *cancellable,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) devices = ulp_machine_list(machine, NULL, NULL, cancellable, error);
+    if (devices == NULL)
+        return;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (guint i = 0; i < devices->len; i++)
+        g_string_append_printf(known, "%s%s", i > 0 ? ", " : "",
+                               ulp_device_info(devices->pdata[i])->id);
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, _("There is no device “%s”. This machine has: %s."), id, known->str);
+    for (guint i = 0; i < machine->entries->len; i++) {
+        const UlpDriverStatus *status = &((const Entry *)machine->entries->pdata[i])->status;
+        if (g_str_has_prefix(id, ulp_api_name(status->api)) && *status->reason != '\0')
+            g_string_append_printf(message, "\n%s", status->reason);
+    }
+    ulp_fail(error, ULP_ERROR_INPUT, "%s", message->str);
+}
+
+/* Whether the driver has a say in which device `id` is. */
+static bool concerns(const Entry *entry, const char *id)
+{
+    const UlpApi api = entry->status.api;
+    if (id == NULL)
+        return api != ULP_API_CC;
+    return g_str_has_prefix(id, ulp_api_name(api)) &&
+           (api != ULP_API_CC || g_str_has_suffix(id, entry->status.library));
+}
+
+UlpDevice *ulp_machine_find(UlpMachine *machine, const char *id, GCancellable *cancellable,
+                            GError **error)
+{
+    UlpDevice *fallback = NULL;
+    for (guint i = 0; i < machine->entries->len; i++) {
+        Entry *entry = machine->entries->pdata[i];
+        if (!concerns(entry, id))
+            continue;
+        if (!await_answer(machine, entry, cancellable, error))
+            return NULL;
+        for (guint j = 0; j < entry->devices->len; j++) {
+            UlpDevice *device = entry->devices->pdata[j];
+            const UlpDeviceInfo *info = ulp_device_info(device);
+            const bool usable = *info->unusable == '\0';
+            if (id != NULL ? g_str_equal(id, info->id) : usable && info->gpu)
+                return device;
+            if (id == NULL && usable && fallback == NULL)
+                fallback = device;
+        }
+    }
+    if (id != NULL)
+        fail_to_find(machine, id, cancellable, error);
+    return fallback;
+}
+
+UlpDeviceInfo *ulp_machine_survey(UlpDevice *device, GCancellable *cancellable, GError **error)
+{
+    if (device->info->api != ULP_API_CUDA)
+        return ulp_device_info_ref(device->info);
+    /* It loads every NVRTC on the machine, which the device's own worker can do without. */
+    g_autoptr(UlpDevice) apart = ulp_device_isolate(device);
+    g_autoptr(UlpLink) link = ulp_driver_link(apart->driver, error);
+    if (link == NULL)
+        return NULL;
+    g_autoptr(UlpCall) call =
+        ulp_link_call(link, ULP_OP_SURVEY, g_variant_new("(u)", device->index), ULP_NO_SLOT);
+    GVariant *answer = ulp_call_wait(call, apart->driver->timeout, cancellable, error);
+    if (answer == NULL)
+        return NULL;
+    g_autoptr(GVariant) descriptions = g_variant_get_child_value(answer, 2);
+    g_autoptr(GVariant) description =
+        g_variant_n_children(descriptions) > 0 ? g_variant_get_child_value(descriptions, 0) : NULL;
+    UlpDeviceInfo *info = description != NULL ? ulp_device_info_from_variant(description) : NULL;
+    if (info == NULL)
+        return ulp_device_info_ref(device->info);
+    ulp_device_info_set(&info->id, "%s", device->info->id);
+    return info;
+}
+
+GArray *ulp_machine_drivers(UlpMachine *machine)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&machine->lock);
+    GArray *drivers = g_array_new(FALSE, FALSE, sizeof(UlpDriverStatus));
+    for (guint i = 0; i < machine->entries->len; i++) {
+        const Entry *entry = machine->entries->pdata[i];
+        if (entry->answered && entry->status.api != ULP_API_CPU)
+            g_array_append_val(drivers, entry->status);
+    }
+    return drivers;
+}
+
+void ulp_machine_report_problems(UlpMachine *machine, UlpReport *report)
+{
+    g_autoptr(GArray) drivers = ulp_machine_drivers(machine);
+    for (guint i = 0; i < drivers->len; i++) {
+        const UlpDriverStatus *status = &g_array_index(drivers, UlpDriverStatus, i);
+        if (status->state != ULP_DRIVER_WORKING && status->state != ULP_DRIVER_ABSENT)
+            ulp_report_add_problem(report, ULP_CAUSE_TOOLCHAIN, status->library, status->reason);
+    }
+}
+
+void ulp_machine_drop_prepared(UlpMachine *machine)
+{
+    for (guint i = 0; i < machine->entries->len; i++)
+        ulp_driver_drop_prepared(((Entry *)machine->entries->pdata[i])->driver);
+}

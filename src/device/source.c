@@ -1,0 +1,73 @@
+#include "device/source.h"
+
+#include "base/resource.h"
+#include "model/flags.h"
+
+typedef struct {
+    UlpApi api;
+    const UlpBuild *build;
+    GString *text;
+    GHashTable *pasted;
+} Assembly;
+
+/* Leaving the other preludes out keeps the source short, for compilers and for readers. */
+static bool is_needed(const Assembly *assembly, const char *header)
+{
+    if (g_str_equal(header, "prelude-opencl.h"))
+        return assembly->api == ULP_API_OPENCL;
+    if (g_str_equal(header, "prelude-cuda.h"))
+        return assembly->api == ULP_API_CUDA;
+    if (g_str_equal(header, "prelude-host.h"))
+        return assembly->api == ULP_API_CC;
+    return !g_str_equal(header, "half-cuda.h") || assembly->build->type == ULP_F16;
+}
+
+static void paste(Assembly *assembly, const char *file)
+{
+    static const char directive[] = "#include \"";
+    const char *line = ulp_resource_text(file);
+    /* A file's opening comment is for those who edit it. */
+    if (g_str_has_prefix(line, "/*"))
+        line = strstr(line, "*/\n") + strlen("*/\n");
+    while (*line != '\0') {
+        const char *next = strchr(line, '\n') + 1;
+        if (g_str_has_prefix(line, directive)) {
+            const char *name = line + strlen(directive);
+            char *header = g_strndup(name, strcspn(name, "\""));
+            g_autofree char *path = g_strconcat("kernels/", header, NULL);
+            const bool is_first = g_hash_table_add(assembly->pasted, header);
+            if (g_str_equal(path, "kernels/generated.h"))
+                g_string_append(assembly->text, assembly->build->text);
+            else if (is_first && is_needed(assembly, path + strlen("kernels/")))
+                paste(assembly, path);
+        } else if (!g_str_has_prefix(line, "#pragma once")) {
+            g_string_append_len(assembly->text, line, next - line);
+        }
+        line = next;
+    }
+}
+
+char *ulp_source_assemble(UlpApi api, const UlpBuild *build)
+{
+    GString *text = g_string_new(NULL);
+    const char *pragma = ulp_fma_pragma(api, build->fma);
+    if (pragma != NULL)
+        g_string_append_printf(text, "%s\n", pragma);
+    if (build->file == NULL) {
+        g_string_append_printf(text, "%s%s", pragma != NULL ? "#line 1\n" : "", build->text);
+        return g_string_free(text, FALSE);
+    }
+    if (api == ULP_API_OPENCL || api == ULP_API_CUDA)
+        g_string_append_printf(text, "#define %s\n",
+                               api == ULP_API_CUDA ? "ULP_CUDA" : "ULP_OPENCL");
+    g_string_append_printf(text, "#define REAL_BITS %zu\n#define ULP_FORCE_FMA %d\n",
+                           ulp_format(build->type)->size * 8, build->fma == ULP_FMA_FORCED);
+    if (api == ULP_API_CUDA && build->type == ULP_F16)
+        g_string_append_printf(
+            text, "#define ULP_NO_CONTRACTION %d\n",
+            build->fma != ULP_FMA_DEFAULT ||
+                (ulp_flags_parse(api, build->flags, NULL) & ULP_FLAG(ULP_FLAG_CUDA_NO_FMAD)) != 0);
+    g_autoptr(GHashTable) pasted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    paste(&(Assembly){api, build, text, pasted}, build->file);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,97 @@
+#include "device/spawn.h"
+
+#include "base/error.h"
+#include "config.h"
+#include "protocol/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static char *worker_path(void)
+{
+    const char *chosen = g_getenv("ULPSCOPE_WORKER");
+    if (chosen != NULL)
+        return g_strdup(chosen);
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self != NULL ? self : "/");
+    const char *const places[] = {".", "../libexec"};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], "ulpscope-worker", NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            return g_steal_pointer(&path);
+    }
+    return g_build_filename(ULP_LIBEXEC_DIR, "ulpscope-worker", NULL);
+}
+
+static GStrv worker_environment(UlpApi api, const char *driver)
+{
+    GStrv environment = g_get_environ();
+    if (api == ULP_API_OPENCL) {
+        /* One driver a process. ocl-icd takes a library in the first variable; the Khronos loader
+         * finds no folder there, and takes the library from the second. */
+        environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", driver, TRUE);
+        environment = g_environ_setenv(environment, "OCL_ICD_FILENAMES", driver, TRUE);
+    }
+    /* NVRTC 13.0's cache ignores --ftz, --prec-div and --prec-sqrt, and would return the code that
+     * was built under other flags. */
+    if (api == ULP_API_CUDA)
+        environment = g_environ_setenv(environment, "CUDA_CACHE_DISABLE", "1", TRUE);
+    if (g_strcmp0(setlocale(LC_MESSAGES, NULL), "C") == 0)
+        environment = g_environ_setenv(environment, "LC_ALL", "C", TRUE);
+    return environment;
+}
+
+static void close_if_open(int descriptor)
+{
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static uint8_t *map_window(int descriptor)
+{
+    if (descriptor < 0 || ftruncate(descriptor, ULP_WINDOW_SIZE) != 0)
+        return NULL;
+    uint8_t *window =
+        mmap(NULL, ULP_WINDOW_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    return window != MAP_FAILED ? window : NULL;
+}
+
+bool ulp_worker_spawn(UlpApi api, const char *driver, UlpWorkerProcess *process, GError **error)
+{
+    int sockets[2] = {-1, -1};
+    int output[2] = {-1, -1};
+    const int memory = memfd_create("ulpscope-window", MFD_CLOEXEC);
+    uint8_t *window = map_window(memory);
+    g_autoptr(GError) failure = NULL;
+    GPid pid = 0;
+    if (window == NULL || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
+        pipe2(output, O_CLOEXEC) != 0) {
+        ulp_fail(&failure, ULP_ERROR_DRIVER, "%s", g_strerror(errno));
+    } else {
+        g_autofree char *path = worker_path();
+        g_auto(GStrv) environment = worker_environment(api, driver);
+        g_spawn_async_with_pipes_and_fds(
+            NULL, (const char *[]){path, ulp_api_name(api), driver, NULL},
+            (const char *const *)environment, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, output[1],
+            output[1], (int[]){sockets[1], memory}, (int[]){ULP_SOCKET_FD, ULP_WINDOW_FD}, 2, &pid,
+            NULL, NULL, NULL, &failure);
+    }
+    close_if_open(memory);
+    close_if_open(sockets[1]);
+    close_if_open(output[1]);
+    if (failure == NULL) {
+        *process = (UlpWorkerProcess){pid, sockets[0], output[0], window};
+        return true;
+    }
+    close_if_open(sockets[0]);
+    close_if_open(output[0]);
+    if (window != NULL)
+        munmap(window, ULP_WINDOW_SIZE);
+    return ulp_fail(error, ULP_ERROR_DRIVER, _("Ulpscope could not start its worker program: %s"),
+                    failure->message);
+}

@@ -1,0 +1,15 @@
+/* Starts a worker process. */
+#pragma once
+
+#include "model/device-info.h"
+
+typedef struct {
+    GPid pid;
+    int socket;
+    int output;      /* a pipe with all that it prints */
+    uint8_t *window; /* ULP_WINDOW_SIZE bytes, to be unmapped */
+} UlpWorkerProcess;
+
+/* `driver` is an ICD's library, a host compiler, or for CUDA the chosen NVRTC or "". The caller
+ * reaps the process. */
+bool ulp_worker_spawn(UlpApi api, const char *driver, UlpWorkerProcess *process, GError **error);

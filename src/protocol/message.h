@@ -1,0 +1,59 @@
+/* The messages between a program and its workers.
+ *
+ * A worker is started as `ulpscope-worker API [DRIVER]`, with a stream socket and a shared memory
+ * window at the descriptors below, and ends when the socket closes. Each request carries an ID,
+ * which its reply repeats. Builds run in parallel; everything else runs in the order sent. Programs
+ * and buffers go by handles that the sender picks. Bulk data goes through a slot of the window. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    ULP_SOCKET_FD = 3,
+    ULP_WINDOW_FD = 4,
+    ULP_SLOT_SIZE = 2 << 20,
+    ULP_SLOT_COUNT = 24,
+    ULP_WINDOW_SIZE = ULP_SLOT_SIZE * ULP_SLOT_COUNT,
+    ULP_LARGEST_MESSAGE = 64 << 20,
+};
+
+/* Beside each, what its body holds; message.c has the types. */
+typedef enum {
+    ULP_OP_LIST,     /* answered by ULP_OP_DEVICES */
+    ULP_OP_SURVEY,   /* device; answered by ULP_OP_DEVICES */
+    ULP_OP_BUILD,    /* handle, device, source, options, host variant, inspect; by ULP_OP_BUILT */
+    ULP_OP_ALLOCATE, /* handle, device, size */
+    ULP_OP_FILL,     /* buffer, pattern */
+    ULP_OP_WRITE,    /* buffer, offset, size, slot */
+    ULP_OP_READ,     /* buffer, offset, size, slot */
+    /* timed, [program, kernel, items, group size, [buffer or 0, bits, size]]; by ULP_OP_TIMED */
+    ULP_OP_LAUNCH,
+    ULP_OP_RELEASE, /* handle; not answered. A build that has not begun is dropped. */
+    ULP_OP_URGE,    /* handle; not answered. Its build goes next. */
+
+    ULP_OP_DONE,    /* answers what has no answer of its own */
+    ULP_OP_FAILED,  /* UlpErrorCode, message */
+    ULP_OP_DEVICES, /* UlpDriverState, reason, descriptions */
+    ULP_OP_BUILT,   /* log, digest, assembly, signatures */
+    ULP_OP_TIMED,   /* seconds */
+    ULP_OP_COUNT,
+} UlpOp;
+
+typedef struct {
+    uint32_t id;
+    UlpOp op;
+    GVariant *body;
+} UlpMessage;
+
+/* Consumes a floating body; NULL is an empty one. One thread at a time. False if the socket is
+ * closed. */
+bool ulp_message_send(int socket, UlpMessage message);
+
+/* Blocks. The caller owns the body, which always has its operation's type. False at the end of the
+ * stream and for anything that is no message. */
+bool ulp_message_receive(int socket, UlpMessage *message);
+
+/* The operation that answers `request` when it succeeds. */
+UlpOp ulp_op_answer(UlpOp request);

@@ -1,0 +1,198 @@
+#include "run/run.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "model/host-info.h"
+#include "run/registry.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    /* Enough to keep a device busy while the host confirms; more would only cost memory. */
+    MOST_AT_ONCE = 6,
+};
+
+typedef struct Run Run;
+
+/* One request on its way. */
+typedef struct {
+    Run *run;
+    const UlpProbe *probe;
+    UlpRequest *request;
+    UlpJob job;
+    double progress;
+    UlpReport *shown; /* what it last published, or its report once it is done */
+} Part;
+
+struct Run {
+    UlpMachine *machine;
+    const UlpObserver *observer;
+    GMutex lock;
+    Part *parts;
+    size_t count;
+};
+
+static UlpReport *new_report(UlpMachine *machine)
+{
+    UlpReport *report = ulp_report_new();
+    ulp_report_describe_system(report);
+    ulp_machine_report_problems(machine, report);
+    return report;
+}
+
+static UlpReport *gather(const Run *run)
+{
+    UlpReport *report = new_report(run->machine);
+    for (size_t i = 0; i < run->count; i++) {
+        const Part *part = &run->parts[i];
+        if (part->shown == NULL)
+            continue;
+        const guint recorded = report->requests->len;
+        ulp_report_append(report, part->shown);
+        if (report->requests->len == recorded)
+            g_ptr_array_add(report->requests, ulp_request_copy(part->request));
+    }
+    return report;
+}
+
+static void on_progress(const UlpJob *job, double fraction)
+{
+    Part *part = job->listener;
+    Run *run = part->run;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+    part->progress = MAX(part->progress, fraction);
+    double sum = 0;
+    for (size_t i = 0; i < run->count; i++)
+        sum += run->parts[i].progress;
+    if (run->observer != NULL && run->observer->progress != NULL)
+        run->observer->progress(sum / (double)run->count, run->observer->context);
+}
+
+static void show(Part *part, const UlpReport *report, bool tell)
+{
+    Run *run = part->run;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+    g_clear_pointer(&part->shown, ulp_report_unref);
+    part->shown = ulp_report_copy(report);
+    if (tell && run->observer != NULL && run->observer->partial != NULL) {
+        g_autoptr(UlpReport) so_far = gather(run);
+        run->observer->partial(so_far, run->observer->context);
+    }
+}
+
+static void on_publish(const UlpJob *job, const UlpReport *report)
+{
+    show(job->listener, report, true);
+}
+
+static bool set_up(Part *part, GError **error)
+{
+    UlpRequest *request = part->request;
+    part->probe = ulp_probe_find(request->probe);
+    if (part->probe == NULL)
+        return ulp_fail(error, ULP_ERROR_INPUT, _("This version of Ulpscope has no probe “%s”."),
+                        request->probe);
+    if (!ulp_probe_complete(part->probe, request, error))
+        return false;
+    if (part->probe->device_use == ULP_DEVICE_REQUIRED) {
+        const UlpDevice *device = ulp_job_device(&part->job, request->device, error);
+        if (device == NULL || !ulp_device_check(device, request->type, request->flags, error))
+            return false;
+        ulp_request_set_device(request, ulp_device_info(device)->id);
+    }
+    if (part->probe->prepare != NULL)
+        part->probe->prepare(&part->job, request);
+    return true;
+}
+
+static bool run_part(size_t index, gpointer context, GError **error)
+{
+    Run *run = context;
+    Part *part = &run->parts[index];
+    if (!part->probe->run(&part->job, part->request, error))
+        return false;
+    show(part, part->job.report, run->count > 1);
+    on_progress(&part->job, 1);
+    return true;
+}
+
+/* Faults in force come first; each probe's own order holds otherwise. */
+static int compare_findings(gconstpointer a, gconstpointer b)
+{
+    const UlpFinding *first = *(const UlpFinding *const *)a;
+    const UlpFinding *second = *(const UlpFinding *const *)b;
+    return (second->in_force && second->grade > ULP_ACCURATE) -
+           (first->in_force && first->grade > ULP_ACCURATE);
+}
+
+UlpReport *ulp_run(UlpMachine *machine, const GPtrArray *requests, const UlpObserver *observer,
+                   GCancellable *cancellable, GError **error)
+{
+    g_autofree Part *parts = g_new0(Part, requests->len);
+    Run run = {.machine = machine, .observer = observer, .parts = parts, .count = requests->len};
+    g_mutex_init(&run.lock);
+    bool ok = true;
+    bool concurrent = true;
+    for (size_t i = 0; i < run.count; i++) {
+        parts[i] = (Part){
+            .run = &run,
+            .request = ulp_request_copy(requests->pdata[i]),
+            .job = {machine, cancellable, ulp_report_new(), on_progress, on_publish, &parts[i]}};
+        ok = ok && set_up(&parts[i], error);
+        concurrent = concurrent && ok && parts[i].probe->concurrent;
+    }
+    const unsigned threads = concurrent ? MIN(g_get_num_processors(), MOST_AT_ONCE) : 1;
+    ok = ok && ulp_parallel_for(run.count, threads, run_part, &run, cancellable, error);
+    UlpReport *report = ok ? gather(&run) : NULL;
+    if (ok && run.count > 1)
+        g_ptr_array_sort(report->findings, compare_findings);
+
+    ulp_machine_drop_prepared(machine);
+    for (size_t i = 0; i < run.count; i++) {
+        ulp_request_free(parts[i].request);
+        ulp_report_unref(parts[i].job.report);
+        g_clear_pointer(&parts[i].shown, ulp_report_unref);
+    }
+    g_mutex_clear(&run.lock);
+    return report;
+}
+
+static UlpReport *report_devices(UlpMachine *machine, const GPtrArray *devices)
+{
+    UlpReport *report = new_report(machine);
+    for (guint i = 0; i < devices->len; i++)
+        ulp_report_add_device(report, ulp_device_info(devices->pdata[i]));
+    return report;
+}
+
+static void on_devices_found(const GPtrArray *devices, gpointer context)
+{
+    const Run *run = context;
+    if (run->observer == NULL || run->observer->partial == NULL)
+        return;
+    g_autoptr(UlpReport) so_far = report_devices(run->machine, devices);
+    run->observer->partial(so_far, run->observer->context);
+}
+
+UlpReport *ulp_run_devices(UlpMachine *machine, const UlpObserver *observer,
+                           GCancellable *cancellable, GError **error)
+{
+    Run run = {.machine = machine, .observer = observer};
+    g_autoptr(GPtrArray) devices =
+        ulp_machine_list(machine, on_devices_found, &run, cancellable, error);
+    if (devices == NULL)
+        return NULL;
+    g_autoptr(UlpReport) report = report_devices(machine, devices);
+    for (guint i = 0; i < devices->len; i++) {
+        g_autoptr(GError) failure = NULL;
+        g_autoptr(UlpDeviceInfo) surveyed =
+            ulp_machine_survey(devices->pdata[i], cancellable, &failure);
+        if (g_cancellable_set_error_if_cancelled(cancellable, error))
+            return NULL;
+        if (surveyed != NULL)
+            ulp_report_add_device(report, surveyed);
+        else
+            ulp_report_add_problem(report, ULP_CAUSE_TOOLCHAIN, "NVRTC", failure->message);
+    }
+    return g_steal_pointer(&report);
+}

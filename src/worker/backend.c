@@ -1,0 +1,49 @@
+#include "worker/backend.h"
+
+#include "base/error.h"
+
+#include <glib/gi18n.h>
+
+void listing_fail(Listing *listing, UlpDriverState state, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(listing->reason);
+    listing->reason = g_strdup_vprintf(format, arguments);
+    listing->state = state;
+    va_end(arguments);
+}
+
+size_t launch_group_size(const Launch *launch, size_t kernel_limit)
+{
+    if (launch->group_size > 0)
+        return launch->group_size;
+    size_t size = ULP_ITEM_MULTIPLE;
+    while (size > MAX(kernel_limit, 1))
+        size /= 2;
+    return size;
+}
+
+size_t launch_group_count(const Launch *launch, size_t group_size)
+{
+    return (launch->items + group_size - 1) / group_size;
+}
+
+void build_fail(GError **error, const BuildOrder *order, const char *log)
+{
+    g_autofree char *said = g_strstrip(g_strdup(log));
+    if (*order->options == '\0')
+        ulp_fail(error, ULP_ERROR_BUILD, _("The device's compiler refused the kernel:\n%s"), said);
+    else
+        ulp_fail(error, ULP_ERROR_BUILD,
+                 _("The device's compiler refused to build with the flags “%s”:\n%s"),
+                 order->options, said);
+}
+
+void build_output_clear(BuildOutput *output)
+{
+    g_free(output->log);
+    g_free(output->digest);
+    g_free(output->assembly);
+    g_free(output->signatures);
+}

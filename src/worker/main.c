@@ -1,0 +1,35 @@
+/* ulpscope-worker: holds one driver, so that its crash or hang costs the program one result. */
+#include "base/language.h"
+#include "protocol/message.h"
+#include "worker/serve.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+    static const Backend *const backends[] = {[ULP_API_CPU] = &cpu_backend,
+                                              [ULP_API_OPENCL] = &opencl_backend,
+                                              [ULP_API_CUDA] = &cuda_backend,
+                                              [ULP_API_CC] = &cc_backend};
+    ulp_language_init(true);
+    UlpApi api = ULP_API_CPU;
+    uint8_t *window =
+        mmap(NULL, ULP_WINDOW_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, ULP_WINDOW_FD, 0);
+    if (argc < 2 || !ulp_api_parse(argv[1], &api) || window == MAP_FAILED) {
+        g_printerr("%s\n", _("This program is started by Ulpscope. Run ulpscope or ulpscope-cli."));
+        return 2;
+    }
+    close(ULP_WINDOW_FD);
+    /* A compiler that a driver starts must not keep the socket open after a crash. */
+    fcntl(ULP_SOCKET_FD, F_SETFD, FD_CLOEXEC);
+    /* Crashes are expected here, and dumping a driver's memory would delay their report. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+
+    serve(backends[api], argc > 2 ? argv[2] : "", window);
+    /* Other threads may be stuck in the driver, whose exit handlers would wait for them. */
+    _exit(0);
+}

@@ -1,0 +1,288 @@
+#include "worker/serve.h"
+
+#include "base/error.h"
+#include "protocol/message.h"
+
+#include <glib/gi18n.h>
+
+/* What a handle stands for. */
+typedef struct {
+    Program *program;
+    Buffer *buffer;
+    UlpMessage *waiting_build; /* until a thread takes it */
+} Held;
+
+static struct {
+    const Backend *backend;
+    const char *driver;
+    uint8_t *window;
+    GMutex send_lock;
+    GMutex held_lock;
+    GHashTable *held;
+    GThreadPool *builders;
+} worker;
+
+static const Listing *listing(void)
+{
+    static Listing *listed;
+    if (g_once_init_enter(&listed)) {
+        Listing *fresh = g_new0(Listing, 1);
+        fresh->devices = g_ptr_array_new();
+        worker.backend->list(worker.driver, fresh);
+        g_once_init_leave(&listed, fresh);
+    }
+    return listed;
+}
+
+static bool check_device(unsigned device, GError **error)
+{
+    const Listing *listed = listing();
+    return device < listed->devices->len ||
+           ulp_fail(error, ULP_ERROR_DRIVER, _("The driver no longer offers this device. %s"),
+                    listed->reason != NULL ? listed->reason : "");
+}
+
+static Held held_at(uint32_t handle)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker.held_lock);
+    const Held *held = g_hash_table_lookup(worker.held, GUINT_TO_POINTER(handle));
+    return held != NULL ? *held : (Held){0};
+}
+
+/* With `if_present`, false if the handle has been released in the meantime. */
+static bool hold(uint32_t handle, Held held, bool if_present)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker.held_lock);
+    if (if_present && !g_hash_table_contains(worker.held, GUINT_TO_POINTER(handle)))
+        return false;
+    g_hash_table_insert(worker.held, GUINT_TO_POINTER(handle), g_memdup2(&held, sizeof held));
+    return true;
+}
+
+static void release(uint32_t handle)
+{
+    g_autofree Held *held = NULL;
+    g_mutex_lock(&worker.held_lock);
+    g_hash_table_steal_extended(worker.held, GUINT_TO_POINTER(handle), NULL, (gpointer *)&held);
+    g_mutex_unlock(&worker.held_lock);
+    if (held != NULL && held->program != NULL)
+        worker.backend->free_program(held->program);
+    if (held != NULL && held->buffer != NULL)
+        worker.backend->free_buffer(held->buffer);
+}
+
+static bool refuse(GError **error)
+{
+    return ulp_fail(error, ULP_ERROR_DRIVER, _("The worker got a request that makes no sense."));
+}
+
+static GVariant *valid_text(const char *text)
+{
+    return g_variant_new_take_string(g_utf8_make_valid(text != NULL ? text : "", -1));
+}
+
+static GVariant *describe(UlpDeviceInfo *const *devices, size_t count)
+{
+    GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
+    for (size_t i = 0; i < count; i++)
+        g_variant_builder_add_value(&list, ulp_device_info_to_variant(devices[i]));
+    return g_variant_new("(u@saa{sv})", listing()->state, valid_text(listing()->reason), &list);
+}
+
+static bool survey(GVariant *body, GVariant **answer, GError **error)
+{
+    unsigned device = 0;
+    g_variant_get(body, "(u)", &device);
+    if (!check_device(device, error))
+        return false;
+    UlpDeviceInfo *info = listing()->devices->pdata[device];
+    if (worker.backend->survey != NULL && info->compilers->len == 0)
+        worker.backend->survey(device, info);
+    *answer = describe(&info, 1);
+    return true;
+}
+
+static bool build(GVariant *body, GVariant **answer, GError **error)
+{
+    uint32_t handle = 0;
+    gboolean inspect = FALSE;
+    BuildOrder order = {0};
+    g_variant_get(body, "(uu&s&s&sb)", &handle, &order.device, &order.source, &order.options,
+                  &order.variant, &inspect);
+    order.inspect = inspect;
+    if (!hold(handle, (Held){0}, true))
+        return ulp_fail(error, ULP_ERROR_BUILD, _("The build was no longer needed."));
+    BuildOutput output = {0};
+    Program *program =
+        check_device(order.device, error) ? worker.backend->build(&order, &output, error) : NULL;
+    if (program != NULL) {
+        program->device = order.device;
+        if (!hold(handle, (Held){.program = program}, true))
+            worker.backend->free_program(program);
+        *answer = g_variant_new("(@s@s@s@s)", valid_text(output.log), valid_text(output.digest),
+                                valid_text(output.assembly), valid_text(output.signatures));
+    }
+    build_output_clear(&output);
+    return program != NULL;
+}
+
+static bool allocate(GVariant *body, GError **error)
+{
+    uint32_t handle = 0;
+    unsigned device = 0;
+    guint64 wanted = 0;
+    g_variant_get(body, "(uut)", &handle, &device, &wanted);
+    const size_t size = MAX((wanted + 3) / 4 * 4, 4);
+    Buffer *buffer =
+        check_device(device, error) ? worker.backend->allocate(device, size, error) : NULL;
+    if (buffer == NULL)
+        return false;
+    *buffer = (Buffer){device, size};
+    hold(handle, (Held){.buffer = buffer}, false);
+    return worker.backend->fill(buffer, ULP_POISON, error);
+}
+
+static bool fill(GVariant *body, GError **error)
+{
+    uint32_t handle = 0;
+    uint32_t pattern = 0;
+    g_variant_get(body, "(uu)", &handle, &pattern);
+    Buffer *buffer = held_at(handle).buffer;
+    return buffer != NULL ? worker.backend->fill(buffer, pattern, error) : refuse(error);
+}
+
+static bool transfer(const UlpMessage *request, GError **error)
+{
+    uint32_t handle = 0;
+    uint32_t slot = 0;
+    guint64 offset = 0;
+    guint64 size = 0;
+    g_variant_get(request->body, "(uttu)", &handle, &offset, &size, &slot);
+    Buffer *buffer = held_at(handle).buffer;
+    if (buffer == NULL || slot >= ULP_SLOT_COUNT || size > ULP_SLOT_SIZE || offset > buffer->size ||
+        size > buffer->size - offset)
+        return refuse(error);
+    uint8_t *bytes = worker.window + (size_t)slot * ULP_SLOT_SIZE;
+    return request->op == ULP_OP_WRITE ? worker.backend->write(buffer, offset, size, bytes, error)
+                                       : worker.backend->read(buffer, offset, size, bytes, error);
+}
+
+static bool read_launch(GVariant *list, size_t index, Launch *launch)
+{
+    uint32_t handle = 0;
+    guint64 items = 0;
+    guint64 group_size = 0;
+    g_autoptr(GVariant) arguments = NULL;
+    g_variant_get_child(list, index, "(u&stt@a(utu))", &handle, &launch->kernel, &items,
+                        &group_size, &arguments);
+    launch->program = held_at(handle).program;
+    launch->items = items;
+    launch->group_size = group_size;
+    launch->argument_count = g_variant_n_children(arguments);
+    if (launch->program == NULL || launch->argument_count > ULP_MAX_ARGUMENTS || items == 0 ||
+        items > G_MAXUINT32 || group_size > G_MAXUINT32)
+        return false;
+    for (size_t i = 0; i < launch->argument_count; i++) {
+        Argument *argument = &launch->arguments[i];
+        g_variant_get_child(arguments, i, "(utu)", &handle, &argument->bits, &argument->size);
+        argument->buffer = held_at(handle).buffer;
+        if (argument->buffer != NULL ? argument->buffer->device != launch->program->device
+                                     : handle != 0 || argument->size > sizeof argument->bits)
+            return false;
+    }
+    return true;
+}
+
+static bool launch(GVariant *body, GVariant **answer, GError **error)
+{
+    gboolean timed = FALSE;
+    g_autoptr(GVariant) list = NULL;
+    g_variant_get(body, "(b@*)", &timed, &list);
+    const size_t count = g_variant_n_children(list);
+    g_autofree Launch *launches = g_new0(Launch, count);
+    for (size_t i = 0; i < count; i++)
+        if (!read_launch(list, i, &launches[i]) ||
+            launches[i].program->device != launches[0].program->device)
+            return refuse(error);
+    double seconds = 0;
+    if (count > 0 && !worker.backend->launch(launches, count, timed ? &seconds : NULL, error))
+        return false;
+    *answer = g_variant_new("(d)", seconds);
+    return true;
+}
+
+static uint32_t handle_of(const UlpMessage *request)
+{
+    uint32_t handle = 0;
+    g_variant_get_child(request->body, 0, "u", &handle);
+    return handle;
+}
+
+static bool perform(const UlpMessage *request, GVariant **answer, GError **error)
+{
+    switch (request->op) {
+    case ULP_OP_LIST:
+        *answer = describe((UlpDeviceInfo **)listing()->devices->pdata, listing()->devices->len);
+        return true;
+    case ULP_OP_SURVEY:
+        return survey(request->body, answer, error);
+    case ULP_OP_BUILD:
+        return build(request->body, answer, error);
+    case ULP_OP_ALLOCATE:
+        return allocate(request->body, error);
+    case ULP_OP_FILL:
+        return fill(request->body, error);
+    case ULP_OP_WRITE:
+    case ULP_OP_READ:
+        return transfer(request, error);
+    case ULP_OP_LAUNCH:
+        return launch(request->body, answer, error);
+    default:
+        return refuse(error);
+    }
+}
+
+static void answer_request(gpointer task, gpointer unused G_GNUC_UNUSED)
+{
+    g_autofree UlpMessage *request = task;
+    g_autoptr(GVariant) body = request->body;
+    if (request->op == ULP_OP_RELEASE) {
+        release(handle_of(request));
+        return;
+    }
+    g_autoptr(GError) error = NULL;
+    UlpMessage reply = {request->id, ulp_op_answer(request->op), NULL};
+    if (!perform(request, &reply.body, &error)) {
+        reply.op = ULP_OP_FAILED;
+        reply.body =
+            g_variant_new("(u@s)", error->domain == ULP_ERROR ? error->code : ULP_ERROR_DRIVER,
+                          valid_text(error->message));
+    }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker.send_lock);
+    ulp_message_send(ULP_SOCKET_FD, reply);
+}
+
+void serve(const Backend *backend, const char *driver, uint8_t *window)
+{
+    worker.backend = backend;
+    worker.driver = driver;
+    worker.window = window;
+    worker.held = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    worker.builders =
+        g_thread_pool_new(answer_request, NULL, (int)g_get_num_processors(), FALSE, NULL);
+    GThreadPool *in_order = g_thread_pool_new(answer_request, NULL, 1, TRUE, NULL);
+
+    for (UlpMessage received; ulp_message_receive(ULP_SOCKET_FD, &received);) {
+        if (received.op == ULP_OP_URGE) {
+            UlpMessage *waiting = held_at(handle_of(&received)).waiting_build;
+            if (waiting != NULL)
+                g_thread_pool_move_to_front(worker.builders, waiting);
+            g_variant_unref(received.body);
+            continue;
+        }
+        UlpMessage *request = g_memdup2(&received, sizeof received);
+        if (request->op == ULP_OP_BUILD)
+            hold(handle_of(request), (Held){.waiting_build = request}, false);
+        g_thread_pool_push(request->op == ULP_OP_BUILD ? worker.builders : in_order, request, NULL);
+    }
+}

@@ -1,0 +1,99 @@
+#include "support/devices.h"
+
+typedef struct {
+    const char *name;
+    const char *id;       /* where the back end has a fixed one */
+    const char *platform; /* else a part of its OpenCL platform's name */
+} BackEnd;
+
+/* In the order of TestBackEnd's bits. */
+static const BackEnd back_ends_known[] = {
+    {"cpu", "cpu", NULL},        {"pocl", NULL, "Portable Computing Language"},
+    {"intel", NULL, "Intel"},    {"nvidia-opencl", NULL, "NVIDIA"},
+    {"cuda", "cuda:0", NULL},    {"gcc", "cc:gcc", NULL},
+    {"clang", "cc:clang", NULL},
+};
+
+typedef struct {
+    TestBackEnd back_end;
+    TestOnDevice test;
+} Case;
+
+UlpMachine *test_machine(void)
+{
+    static UlpMachine *machine;
+    /* Patient, since test programs run side by side. */
+    if (machine == NULL)
+        machine = ulp_machine_new(&(UlpMachineOptions){.timeout = 120});
+    return machine;
+}
+
+static UlpDevice *find(const BackEnd *wanted)
+{
+    if (wanted->id != NULL)
+        return ulp_machine_find(test_machine(), wanted->id, NULL, NULL);
+    g_autoptr(GPtrArray) devices = ulp_machine_list(test_machine(), NULL, NULL, NULL, NULL);
+    for (guint i = 0; i < devices->len; i++) {
+        const UlpDeviceInfo *info = ulp_device_info(devices->pdata[i]);
+        if (info->api == ULP_API_OPENCL && strstr(info->platform, wanted->platform) != NULL)
+            return devices->pdata[i];
+    }
+    return NULL;
+}
+
+UlpDevice *test_device(TestBackEnd back_end)
+{
+    const BackEnd *wanted = &back_ends_known[g_bit_nth_lsf(back_end, -1)];
+    UlpDevice *device = find(wanted);
+    if (device != NULL && *ulp_device_info(device)->unusable == '\0')
+        return device;
+    /* CI names the back ends that it installed, so that losing one cannot pass as a skip. */
+    const char *required = g_getenv("ULPSCOPE_TEST_REQUIRE");
+    g_auto(GStrv) names = g_strsplit(required != NULL ? required : "", ",", -1);
+    if (g_strv_contains((const char *const *)names, wanted->name))
+        g_error("the back end %s is required, and absent", wanted->name);
+    g_test_skip_printf("no %s device on this machine", wanted->name);
+    return NULL;
+}
+
+static void run_case(gconstpointer data)
+{
+    const Case *each = data;
+    UlpDevice *device = test_device(each->back_end);
+    if (device != NULL)
+        each->test(device, each->back_end);
+}
+
+void test_add_on_devices(const char *path, TestBackEnd back_ends, TestOnDevice test)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(back_ends_known); i++) {
+        const Case each = {(TestBackEnd)(1U << i), test};
+        g_autofree char *name = g_strconcat(path, "/", back_ends_known[i].name, NULL);
+        if ((back_ends & each.back_end) != 0)
+            g_test_add_data_func_full(name, g_memdup2(&each, sizeof each), run_case, g_free);
+    }
+}
+
+UlpRequest *test_request(const char *probe, const UlpDevice *device, const char *flags, ...)
+{
+    UlpRequest *request = ulp_request_new(probe);
+    ulp_request_set_device(request, device != NULL ? ulp_device_info(device)->id : NULL);
+    ulp_request_set_flags(request, flags);
+    va_list settings;
+    va_start(settings, flags);
+    for (const char *name; (name = va_arg(settings, const char *)) != NULL;)
+        ulp_request_add(request, name, va_arg(settings, const char *));
+    va_end(settings);
+    return request;
+}
+
+UlpReport *test_run(const UlpRequest *request, GError **error)
+{
+    g_autoptr(GPtrArray) requests = ulp_request_array_new();
+    g_ptr_array_add(requests, ulp_request_copy(request));
+    g_autoptr(GError) failure = NULL;
+    UlpReport *report =
+        ulp_run(test_machine(), requests, NULL, NULL, error != NULL ? error : &failure);
+    g_assert_no_error(failure);
+    return report;
+}
