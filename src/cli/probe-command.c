@@ -47,6 +47,7 @@ static bool read_options(const UlpProbe *probe, const UlpRequest *values, UlpReq
     if (fma != NULL && !ulp_fma_parse(fma, &request->fma))
         return ulp_fail(error, ULP_ERROR_INPUT, _("--fma takes default, off or forced, not “%s”."),
                         fma);
+    request->type = probe->prefers_f64 ? ULP_F64 : ULP_F32;
     if (type != NULL && !ulp_type_parse(type, &request->type))
         return ulp_fail(error, ULP_ERROR_INPUT, _("--type takes f16, f32 or f64, not “%s”."), type);
     ulp_request_set_device(request, ulp_request_get(values, "device"));

@@ -10,68 +10,9 @@ enum {
     LARGEST_LAUNCH_BYTES = 16 << 20,
 };
 
-UlpDialect ulp_device_dialect(const UlpDevice *device)
-{
-    const UlpApi api = ulp_device_info(device)->api;
-    if (api == ULP_API_OPENCL)
-        return ULP_DIALECT_OPENCL;
-    return api == ULP_API_CUDA ? ULP_DIALECT_CUDA : ULP_DIALECT_C;
-}
-
-static char *kernel_text(const UlpDevice *device, const UlpFormula *formula,
-                         const UlpRequest *request, GError **error)
-{
-    if (!ulp_device_check(device, request->type, request->flags, error))
-        return NULL;
-    g_autofree char *statements = ulp_formula_print(
-        formula, ulp_device_dialect(device), request->type, request->fma == ULP_FMA_FORCED, error);
-    if (statements == NULL)
-        return NULL;
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < ulp_formula_input_count(formula); i++)
-        g_string_append_printf(text, "    const real in%zu = INPUT(%zu);\n", i, i);
-    g_string_append_printf(text, "%s\n", g_strchomp(statements));
-    return g_string_free(text, FALSE);
-}
-
-static UlpBuild build_of(const char *text, const UlpRequest *request)
-{
-    return (UlpBuild){"kernels/formula.h", text,          request->flags,
-                      request->fma,        request->type, false};
-}
-
-UlpProgram *ulp_formula_build(UlpDevice *device, const UlpFormula *formula,
-                              const UlpRequest *request, GCancellable *cancellable, GError **error)
-{
-    g_autofree char *text = kernel_text(device, formula, request, error);
-    const UlpBuild build = build_of(text, request);
-    return text != NULL ? ulp_device_build(device, &build, cancellable, error) : NULL;
-}
-
-void ulp_formula_prepare(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request)
-{
-    g_autofree char *text = kernel_text(device, formula, request, NULL);
-    const UlpBuild build = build_of(text, request);
-    if (text != NULL)
-        ulp_device_prepare(device, &build);
-}
-
-UlpLaunch ulp_formula_launch(const UlpProgram *program, const UlpBuffer *inputs,
-                             const UlpBuffer *outputs, size_t width, uint32_t counted_input,
-                             uint32_t first_bits)
-{
-    return (UlpLaunch){program,
-                       "formula",
-                       width,
-                       0,
-                       {ulp_buffer_argument(inputs), ulp_buffer_argument(outputs),
-                        ulp_uint_argument((uint32_t)width), ulp_uint_argument(counted_input),
-                        ulp_uint_argument(first_bits)}};
-}
-
 typedef struct {
     UlpDevice *device;
-    const UlpProgram *program;
+    const UlpFormulaKernel *kernel;
     UlpType type;
     size_t input_count;
     double *seconds;
@@ -94,7 +35,7 @@ static bool run_rows(const Run *run, const double *inputs, size_t count, double 
     if (out == NULL)
         return false;
     const UlpLaunch launch =
-        ulp_formula_launch(run->program, in, out, width, ULP_NO_COUNTED_INPUT, 0);
+        ulp_formula_launch(run->kernel, in, out, width, ULP_NO_COUNTED_INPUT, 0);
     double seconds = 0;
     if (!ulp_device_launch(run->device, &launch, 1, run->seconds != NULL ? &seconds : NULL,
                            run->cancellable, error))
@@ -129,12 +70,12 @@ bool ulp_formula_run(UlpDevice *device, const UlpFormula *formula, const UlpRequ
 {
     if (ulp_device_info(device)->api == ULP_API_CPU)
         return run_on_cpu(device, formula, request, inputs, count, outputs, seconds, error);
-    g_autoptr(UlpProgram) program = ulp_formula_build(device, formula, request, cancellable, error);
-    if (program == NULL)
+    g_auto(UlpFormulaKernel) kernel = {0};
+    if (!ulp_formula_build(device, formula, request, &kernel, cancellable, error))
         return false;
     if (seconds != NULL)
         *seconds = 0;
-    const Run run = {device,  program,    request->type, ulp_formula_input_count(formula),
+    const Run run = {device,  &kernel,    request->type, ulp_formula_input_count(formula),
                      seconds, cancellable};
     const size_t most =
         MAX(LARGEST_LAUNCH_BYTES / sizeof(double) / (run.input_count + 1), FULL_WIDTH);

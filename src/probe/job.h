@@ -8,7 +8,8 @@ typedef struct UlpJob UlpJob;
 struct UlpJob {
     UlpMachine *machine;
     GCancellable *cancellable;
-    /* Only the thread that runs the probe touches it. */
+    /* Only the thread that runs the probe touches it. The request is recorded in it afterwards,
+     * unless the probe has recorded ones that replay more exactly. */
     UlpReport *report;
 
     /* Optional; probes call them through the functions below. */

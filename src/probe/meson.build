@@ -1,4 +1,5 @@
-core_sources += files('binding.c', 'catalogue.c', 'formula-kernel.c', 'job.c', 'probe.c')
+core_sources += files('binding.c', 'catalogue.c', 'formula-kernel.c', 'formula-program.c',
+                      'job.c', 'probe.c')
 
 subdir('sweep')
 subdir('simulation')

@@ -96,6 +96,8 @@ static bool set_up(Part *part, GError **error)
         return false;
     if (part->probe->device_use == ULP_DEVICE_REQUIRED) {
         const UlpDevice *device = ulp_job_device(&part->job, request->device, error);
+        if (device != NULL && part->probe->prefers_f64 && !ulp_device_info(device)->f64)
+            request->type = ULP_F32;
         if (device == NULL || !ulp_device_check(device, request->type, request->flags, error))
             return false;
         ulp_request_set_device(request, ulp_device_info(device)->id);

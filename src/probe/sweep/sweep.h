@@ -93,6 +93,10 @@ UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpReque
 /* Starts the builds for that without waiting. */
 void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request);
 
+/* The same for many requests (UlpRequest) with the same flags, FMA setting and type, which share
+ * one program. */
+void ulp_sweep_prepare_all(UlpDevice *device, const GPtrArray *requests);
+
 void ulp_sweep_free(UlpSweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSweep, ulp_sweep_free)
 

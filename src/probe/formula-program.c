@@ -1,0 +1,169 @@
+#include "probe/formula-program.h"
+
+#include "base/error.h"
+
+enum {
+    MOST_PLACES = 8192,
+};
+
+/* Where a formula's kernel is, in a program that it shares. */
+typedef struct {
+    char *program_text; /* a GRefString */
+    unsigned index;
+} Place;
+
+static GMutex places_lock;
+static GHashTable *places;
+
+UlpDialect ulp_device_dialect(const UlpDevice *device)
+{
+    const UlpApi api = ulp_device_info(device)->api;
+    if (api == ULP_API_OPENCL)
+        return ULP_DIALECT_OPENCL;
+    return api == ULP_API_CUDA ? ULP_DIALECT_CUDA : ULP_DIALECT_C;
+}
+
+static bool append_kernel(GString *text, unsigned index, const UlpDevice *device,
+                          const UlpFormula *formula, const UlpRequest *request, GError **error)
+{
+    if (!ulp_device_check(device, request->type, request->flags, error))
+        return false;
+    g_autofree char *statements = ulp_formula_print(
+        formula, ulp_device_dialect(device), request->type, request->fma == ULP_FMA_FORCED, error);
+    if (statements == NULL)
+        return false;
+    g_string_append_printf(text, "FORMULA_KERNEL(formula%u)\n{\n", index);
+    for (size_t i = 0; i < ulp_formula_input_count(formula); i++)
+        g_string_append_printf(text, "    const real in%zu = INPUT(%zu);\n", i, i);
+    g_string_append_printf(text,
+                           "%s\n    outputs[GLOBAL_ID] = out0;\n}\nFORMULA_ENTRY(formula%u)\n",
+                           g_strchomp(statements), index);
+    return true;
+}
+
+static UlpBuild build_of(const char *text, const UlpRequest *request)
+{
+    return (UlpBuild){"kernels/formula.h", text,          request->flags,
+                      request->fma,        request->type, false};
+}
+
+static char *place_key(const UlpDevice *device, const UlpFormula *formula,
+                       const UlpRequest *request)
+{
+    return g_strdup_printf("%s %d %d %zu %s%s", ulp_device_info(device)->id, request->type,
+                           request->fma, strlen(ulp_request_flags(request)),
+                           ulp_request_flags(request), ulp_formula_text(formula));
+}
+
+static void place_free(Place *place)
+{
+    g_ref_string_release(place->program_text);
+    g_free(place);
+}
+
+static Place *find_place(const char *key)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&places_lock);
+    const Place *place = places != NULL ? g_hash_table_lookup(places, key) : NULL;
+    return place != NULL
+               ? g_memdup2(&(Place){g_ref_string_acquire(place->program_text), place->index},
+                           sizeof *place)
+               : NULL;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Place, place_free)
+
+static void note_places(const GPtrArray *keys, const char *text)
+{
+    g_autoptr(GRefString) shared = g_ref_string_new(text);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&places_lock);
+    if (places == NULL)
+        places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)place_free);
+    if (g_hash_table_size(places) > MOST_PLACES)
+        g_hash_table_remove_all(places);
+    for (guint i = 0; i < keys->len; i++)
+        g_hash_table_insert(places, g_strdup(keys->pdata[i]),
+                            g_memdup2(&(Place){g_ref_string_acquire(shared), i}, sizeof(Place)));
+}
+
+void ulp_formula_prepare_all(UlpDevice *device, const GPtrArray *formulas,
+                             const UlpRequest *request)
+{
+    if (ulp_device_info(device)->api == ULP_API_CPU)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < formulas->len; i++) {
+        g_autofree char *key = place_key(device, formulas->pdata[i], request);
+        g_autoptr(Place) place = find_place(key);
+        if (place != NULL) {
+            const UlpBuild earlier = build_of(place->program_text, request);
+            ulp_device_prepare(device, &earlier);
+        } else if (!g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL) &&
+                   append_kernel(text, keys->len, device, formulas->pdata[i], request, NULL)) {
+            g_ptr_array_add(keys, g_steal_pointer(&key));
+        }
+    }
+    if (keys->len == 0)
+        return;
+    note_places(keys, text->str);
+    const UlpBuild build = build_of(text->str, request);
+    ulp_device_prepare(device, &build);
+}
+
+void ulp_formula_prepare(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request)
+{
+    g_autoptr(GPtrArray) formulas = g_ptr_array_new();
+    g_ptr_array_add(formulas, (gpointer)formula);
+    ulp_formula_prepare_all(device, formulas, request);
+}
+
+static bool build_kernel(UlpDevice *device, const char *text, unsigned index,
+                         const UlpRequest *request, UlpFormulaKernel *kernel,
+                         GCancellable *cancellable, GError **error)
+{
+    const UlpBuild build = build_of(text, request);
+    kernel->program = ulp_device_build(device, &build, cancellable, error);
+    g_snprintf(kernel->name, sizeof kernel->name, "formula%u", index);
+    return kernel->program != NULL;
+}
+
+bool ulp_formula_build(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request,
+                       UlpFormulaKernel *kernel, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GString) own = g_string_new(NULL);
+    if (!append_kernel(own, 0, device, formula, request, error))
+        return false;
+    g_autofree char *key = place_key(device, formula, request);
+    g_autoptr(Place) place = find_place(key);
+    if (place != NULL) {
+        g_autoptr(GError) failure = NULL;
+        if (build_kernel(device, place->program_text, place->index, request, kernel, cancellable,
+                         &failure))
+            return true;
+        /* Only a refusal can be the fault of another formula in the program. */
+        if (!g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+    }
+    return build_kernel(device, own->str, 0, request, kernel, cancellable, error);
+}
+
+void ulp_formula_kernel_clear(UlpFormulaKernel *kernel)
+{
+    g_clear_pointer(&kernel->program, ulp_program_unref);
+}
+
+UlpLaunch ulp_formula_launch(const UlpFormulaKernel *kernel, const UlpBuffer *inputs,
+                             const UlpBuffer *outputs, size_t width, uint32_t counted_input,
+                             uint32_t first_bits)
+{
+    return (UlpLaunch){kernel->program,
+                       kernel->name,
+                       width,
+                       0,
+                       {ulp_buffer_argument(inputs), ulp_buffer_argument(outputs),
+                        ulp_uint_argument((uint32_t)width), ulp_uint_argument(counted_input),
+                        ulp_uint_argument(first_bits)}};
+}
