@@ -16,5 +16,5 @@ char *ulp_result_caption(const UlpReport *report, const UlpResult *result)
     if (device == NULL)
         return g_strdup(type);
     g_autofree char *flags = ulp_flags_title(ulp_request_flags(request), request->fma);
-    return g_strjoin(" · ", device, flags, type, NULL);
+    return g_strjoin(", ", device, flags, type, NULL);
 }

@@ -33,7 +33,7 @@ typedef struct {
 
     UlpText title, x_label, y_label;
     UlpText headings[ULP_MOST_PANELS];
-    double top, legend_top, headings_top;
+    double top, legend_top, headings_top, x_label_top;
 } UlpFrame;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "plot/frame.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 static const double NARROWEST_PANEL_EMS = 17;
@@ -168,6 +169,7 @@ static double place_head(UlpFrame *frame, const UlpFrame *above, const UlpPlot *
     return round(top + 0.35 * em + (has_labelled_guide(frame, true) ? 1.3 * em : 0));
 }
 
+/* Sets the text below a frame's panels, and returns where the next frame starts. */
 static double place_foot(UlpFrame *frame, const UlpFrame *below, const UlpPlot *plot,
                          const UlpLayout *layout)
 {
@@ -175,11 +177,14 @@ static double place_foot(UlpFrame *frame, const UlpFrame *below, const UlpPlot *
     const bool repeated = below != NULL && ulp_plot_zooms(plot, scene) &&
                           ulp_plot_zooms(plot, below->scene) && below->scene->figure->title == NULL;
     const bool image = scene->kind == ULP_SCENE_IMAGE;
-    frame->x_label = ulp_typeset(plot->typesetter, ULP_FONT_BODY,
-                                 repeated || image ? NULL : scene->across->label,
-                                 layout->width - 2 * layout->margin, 2);
-    return (image ? 0.4 : 1.9) * plot->theme.em + frame->x_label.height +
-           (below != NULL ? 0.9 * plot->theme.em : 0);
+    const char *label = repeated ? NULL : scene->across->label;
+    if (image)
+        label = scene->image_has_nan ? _("Chequered red: not a number") : NULL;
+    frame->x_label =
+        ulp_typeset(plot->typesetter, ULP_FONT_BODY, label, layout->width - 2 * layout->margin, 2);
+    frame->x_label_top =
+        frame->first_panel.y + frame->first_panel.height + (image ? 0.4 : 1.9) * plot->theme.em;
+    return frame->x_label_top + frame->x_label.height + (below != NULL ? 0.9 * plot->theme.em : 0);
 }
 
 /* Places every frame from the top down, each with the panel height that it has now. */
@@ -193,9 +198,8 @@ static double place_down(UlpLayout *layout, const UlpPlot *plot)
         UlpFrame *frame = frames->pdata[i];
         frame->first_panel.y =
             place_head(frame, i > 0 ? frames->pdata[i - 1] : NULL, plot, layout, top);
-        top = frame->first_panel.y + frame->first_panel.height +
-              place_foot(frame, i + 1 < frames->len ? frames->pdata[i + 1] : NULL, plot, layout);
-        top = round(top);
+        top = round(
+            place_foot(frame, i + 1 < frames->len ? frames->pdata[i + 1] : NULL, plot, layout));
     }
     return ceil(top + layout->margin);
 }

@@ -187,9 +187,9 @@ static void paint_swatch(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr
     if (style == ULP_STYLE_BARS) {
         ulp_pen_bar(pen, &plot->theme, cr, (cairo_rectangle_t){x + 6, y - 6, width - 6, 12});
     } else if (style == ULP_STYLE_TICKS) {
-        cairo_rectangle(cr, middle - 9, y - 4, 2, 9);
+        for (int i = -1; i <= 1; i++)
+            ulp_pen_tick_path(pen, cr, middle + 4 * i, y);
         cairo_fill(cr);
-        ulp_pen_symbol(pen, &plot->theme, cr, middle + 1, y, 3.4);
     } else if (style == ULP_STYLE_POINTS || style == ULP_STYLE_MARKS) {
         ulp_pen_symbol(pen, &plot->theme, cr, middle, y, style == ULP_STYLE_MARKS ? 4.8 : 3.2);
     } else {

@@ -93,7 +93,7 @@ static void paint_axis_labels(const UlpPlot *plot, const UlpFrame *frame, cairo_
     const double centred = (layout->left + layout->right - frame->x_label.width) / 2;
     ulp_text_draw(&frame->x_label, cr, plot->theme.faint_text,
                   fmin(centred, layout->width - layout->margin - frame->x_label.width),
-                  panel->y + panel->height + 1.9 * plot->theme.em);
+                  frame->x_label_top);
     const bool image = frame->scene->kind == ULP_SCENE_IMAGE;
     cairo_save(cr);
     cairo_translate(cr,

@@ -52,7 +52,7 @@ static void paint_dots(const Painter *painter)
     g_autoptr(GArray) points = distinct_points(painter);
     const bool large = painter->trace->series->style == ULP_STYLE_MARKS;
     const double radius = points->len > 400 ? 1.7 : 2.3;
-    ulp_set_colour(cr, painter->pen->colour, 0.85);
+    ulp_set_colour(cr, painter->pen->colour, 1);
     for (guint i = 0; i < points->len; i++) {
         const UlpPoint point = g_array_index(points, UlpPoint, i);
         if (points->len <= MOST_MARKS) {
@@ -76,7 +76,7 @@ static void paint_ticks(const Painter *painter)
     ulp_set_colour(painter->cr, painter->pen->colour, 1);
     for (guint i = 0; i < points->len; i++) {
         const UlpPoint point = g_array_index(points, UlpPoint, i);
-        cairo_rectangle(painter->cr, round(point.x) - 1, point.y - 4, 2, 9);
+        ulp_pen_tick_path(painter->pen, painter->cr, point.x, point.y);
     }
     cairo_fill(painter->cr);
 }
@@ -104,8 +104,14 @@ static void paint_bar_value(const Painter *painter, size_t row, UlpPoint end)
                                   : g_strdup(ulp_brief(value).text);
     const UlpText text = ulp_typeset(painter->plot->typesetter, ULP_FONT_SMALL, digits, 1000, 1);
     const double left = pixel_of_value(painter, row, 1) + 0.45 * theme->em;
-    if (value >= 0 && left + text.width < painter->panel.x + painter->panel.width)
-        ulp_text_draw(&text, painter->cr, theme->text, left, end.y - text.height / 2);
+    if (value < 0 || left + text.width >= painter->panel.x + painter->panel.width)
+        return;
+    /* A guide must not run through the digits. */
+    ulp_set_colour(painter->cr, theme->panel, 0.85);
+    cairo_rectangle(painter->cr, round(left) - 2, round(end.y - theme->em / 2), text.width + 4,
+                    round(theme->em));
+    cairo_fill(painter->cr);
+    ulp_text_draw(&text, painter->cr, theme->text, left, end.y - text.height / 2);
 }
 
 static void paint_bars(const Painter *painter)

@@ -78,6 +78,8 @@ static void add_trace(UlpScene *scene, UlpTrace trace)
         trace.panel = CLAMP(trace.panel, 0, (int)scene->panel_count - 1);
     if (scene->kind == ULP_SCENE_ROWS)
         assign_rows(scene, &trace);
+    for (size_t i = 0; scene->kind == ULP_SCENE_IMAGE && i < trace.length; i++)
+        scene->image_has_nan = scene->image_has_nan || isnan(ulp_trace_y(&trace, i));
     guint place = scene->traces->len;
     while (place > 0 && depth_of(ulp_scene_trace(scene, place - 1)) > depth_of(&trace))
         place--;

@@ -31,6 +31,7 @@ typedef struct {
     UlpSceneKind kind;
     const UlpAxis *across, *up; /* a scene of rows has its names along `up` */
     size_t panel_count;
+    bool image_has_nan;
     GArray *traces;   /* UlpTrace, in the order of drawing */
     GArray *guides;   /* UlpGuide */
     GPtrArray *names; /* const char * */

@@ -176,6 +176,13 @@ void ulp_pen_symbol(const UlpPen *pen, const UlpTheme *theme, cairo_t *cr, doubl
     }
 }
 
+void ulp_pen_tick_path(const UlpPen *pen, cairo_t *cr, double x, double y)
+{
+    static const double pieces[][4] = {{-4, 9, 0, 0}, {-4, 3, 2, 3}, {-1, 3, 0, 0}, {-4, 1, -1, 6}};
+    cairo_rectangle(cr, round(x) - 1, y + pieces[pen->dash][0], 2, pieces[pen->dash][1]);
+    cairo_rectangle(cr, round(x) - 1, y + pieces[pen->dash][2], 2, pieces[pen->dash][3]);
+}
+
 static void hatch_path(cairo_t *cr, cairo_rectangle_t bar, unsigned hatch)
 {
     const int step = 7;

@@ -51,4 +51,6 @@ void ulp_symbol_path(UlpSymbol symbol, cairo_t *cr, double x, double y, double r
 /* A symbol that stands clear of what is behind it. */
 void ulp_pen_symbol(const UlpPen *pen, const UlpTheme *theme, cairo_t *cr, double x, double y,
                     double radius);
+/* Adds a tick to the path: whole, split or short, as the pen's dash goes. */
+void ulp_pen_tick_path(const UlpPen *pen, cairo_t *cr, double x, double y);
 void ulp_pen_bar(const UlpPen *pen, const UlpTheme *theme, cairo_t *cr, cairo_rectangle_t bar);

@@ -64,7 +64,10 @@ static void add(Attempt *attempt, double value, int last_place, bool plain)
     if (!isfinite(value) || tick.fraction < -1e-9 || tick.fraction > 1 + 1e-9)
         return;
     label(&tick, value, last_place, plain);
-    if (!isnan(attempt->zero.fraction) && !apart(&tick, &attempt->zero, attempt->room))
+    /* Measured as if it had a sign, so that both sides of zero keep the same ticks. */
+    UlpTick widest = tick;
+    widest.length += value > 0;
+    if (!isnan(attempt->zero.fraction) && !apart(&widest, &attempt->zero, attempt->room))
         return;
     if (ticks->count == ULP_MOST_TICKS - 1 ||
         (ticks->count > 0 && !apart(&ticks->ticks[ticks->count - 1], &tick, attempt->room)))

@@ -35,11 +35,13 @@ static void put_fix(UlpTextPage *page, const UlpFix *fix)
 static void put_finding(UlpTextPage *page, const UlpFinding *finding)
 {
     static const char *const signs[] = {"✓", "!", "✗"};
-    g_autofree char *lead =
-        g_strdup_printf("%s %s:", signs[finding->grade], ulp_grade_title(finding->grade));
+    const bool untested = ulp_finding_is_untested(finding);
+    g_autofree char *lead = g_strdup_printf("%s %s:", untested ? "?" : signs[finding->grade],
+                                            ulp_finding_verdict(finding));
     ulp_page_gap(page);
-    ulp_page_item(page, 0, finding->in_force ? ulp_grade_ink(finding->grade) : ULP_INK_STRONG, lead,
-                  finding->summary);
+    ulp_page_item(page, 0,
+                  finding->in_force && !untested ? ulp_grade_ink(finding->grade) : ULP_INK_STRONG,
+                  lead, finding->summary);
     if (finding->cause != ULP_CAUSE_NONE) {
         g_autofree char *cause = g_strdup_printf("%s (%s)", ulp_cause_title(finding->cause),
                                                  ulp_cause_name(finding->cause));
@@ -65,8 +67,7 @@ static void put_findings(UlpTextPage *page, const GPtrArray *findings)
             continue;
         if (!headed) {
             ulp_page_gap(page);
-            ulp_page_paragraph(page, 0, ULP_INK_STRONG,
-                               _("Under settings that you do not use (not in force):"));
+            ulp_page_paragraph(page, 0, ULP_INK_STRONG, _("Only if switched on:"));
         }
         headed = true;
         put_finding(page, findings->pdata[i]);

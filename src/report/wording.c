@@ -31,6 +31,16 @@ const char *ulp_cause_title(UlpCause cause)
     return _(titles[cause]);
 }
 
+bool ulp_finding_is_untested(const UlpFinding *finding)
+{
+    return finding->cause == ULP_CAUSE_TOOLCHAIN && finding->grade == ULP_ACCURATE;
+}
+
+const char *ulp_finding_verdict(const UlpFinding *finding)
+{
+    return ulp_finding_is_untested(finding) ? _("Not tested") : ulp_grade_title(finding->grade);
+}
+
 static char *number_to_text(UlpKind kind, double number, UlpType type)
 {
     if (kind == ULP_KIND_FLOAT)

@@ -7,6 +7,10 @@
 /* "Fused multiply-add" */
 const char *ulp_cause_title(UlpCause cause);
 
+/* Its grade's title; or "Not tested" for a finding that only says a driver was missing. */
+const char *ulp_finding_verdict(const UlpFinding *finding);
+bool ulp_finding_is_untested(const UlpFinding *finding);
+
 /* A cell, short: a float as the fewest decimals that tell it apart in `type`, a dash where a figure
  * is undefined, "yes" or "no". */
 char *ulp_cell_to_text(const UlpColumn *column, size_t row, UlpType type);

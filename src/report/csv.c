@@ -1,0 +1,119 @@
+#include "report/csv.h"
+
+#include "base/error.h"
+#include "report/wording.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+static void put_text(GString *out, const char *text)
+{
+    g_autofree char *private_text = ulp_without_home(text);
+    g_autofree char *safe = ulp_printable(private_text, false);
+    /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe goes first. */
+    const char first = safe[strspn(safe, " \t\n")];
+    const bool formula = first != '\0' && strchr("=+-@", first) != NULL;
+    const bool quoted = formula || strpbrk(safe, ",;\"\n\t") != NULL;
+    g_string_append(out, formula ? "\"'" : quoted ? "\"" : "");
+    for (const char *c = safe; *c != '\0'; c++)
+        g_string_append_len(out, *c == '"' ? "\"\"" : c, *c == '"' ? 2 : 1);
+    g_string_append(out, quoted ? "\"" : "");
+}
+
+static void put_number(GString *out, UlpKind kind, double number)
+{
+    if (kind == ULP_KIND_BOOLEAN && !isnan(number))
+        g_string_append(out, number != 0 ? "true" : "false");
+    else if (kind == ULP_KIND_FLOAT || !isnan(number))
+        g_string_append(out, ulp_shortest(number).text);
+}
+
+static void end_cell(GString *out, bool last)
+{
+    g_string_append(out, last ? "\r\n" : ",");
+}
+
+static void put_values(GString *out, const GPtrArray *values)
+{
+    for (guint i = 0; i < values->len; i++) {
+        put_text(out, ((const UlpValue *)values->pdata[i])->key);
+        end_cell(out, i + 1 == values->len);
+    }
+    for (guint i = 0; i < values->len; i++) {
+        const UlpValue *value = values->pdata[i];
+        if (value->defined && value->kind == ULP_KIND_TEXT)
+            put_text(out, value->text);
+        else if (value->defined)
+            put_number(out, value->kind, value->number);
+        end_cell(out, i + 1 == values->len);
+    }
+}
+
+/* A name that an earlier table has used goes behind its own table's. */
+static void put_header(GString *out, const GPtrArray *tables, GPtrArray *columns)
+{
+    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < tables->len; i++) {
+        const UlpTable *table = tables->pdata[i];
+        for (guint j = 0; j < table->columns->len; j++) {
+            UlpColumn *column = table->columns->pdata[j];
+            g_autofree char *name = g_hash_table_add(used, column->name)
+                                        ? g_strdup(column->name)
+                                        : g_strjoin(".", table->name, column->name, NULL);
+            if (columns->len > 0)
+                end_cell(out, false);
+            put_text(out, name);
+            g_ptr_array_add(columns, column);
+        }
+    }
+    end_cell(out, true);
+}
+
+static char *tables_to_csv(const GPtrArray *tables, GError **error)
+{
+    const double most_cells = 2e8;
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new();
+    put_header(out, tables, columns);
+    size_t rows = 0;
+    for (guint i = 0; i < tables->len; i++)
+        rows = MAX(rows, ulp_table_row_count(tables->pdata[i]));
+    if ((double)rows * columns->len > most_cells) {
+        ulp_fail(error, ULP_ERROR_INPUT, _("The result has too many cells for one CSV file."));
+        return NULL;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (guint i = 0; i < columns->len; i++) {
+            const UlpColumn *column = columns->pdata[i];
+            if (row < column->texts->len)
+                put_text(out, ulp_column_text(column, row));
+            else if (row < column->numbers->len)
+                put_number(out, column->kind, ulp_column_number(column, row));
+            end_cell(out, i + 1 == columns->len);
+        }
+    }
+    return g_string_free(g_steal_pointer(&out), FALSE);
+}
+
+char *ulp_result_to_csv(const UlpResult *result, const char *table, GError **error)
+{
+    if (table == NULL && result->tables->len == 0) {
+        GString *out = g_string_new(NULL);
+        put_values(out, result->values);
+        return g_string_free(out, FALSE);
+    }
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < result->tables->len; i++) {
+        UlpTable *each = result->tables->pdata[i];
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", each->name);
+        if (table == NULL || g_str_equal(each->name, table))
+            g_ptr_array_add(chosen, each);
+    }
+    if (chosen->len > 0)
+        return tables_to_csv(chosen, error);
+    g_autofree char *list = ulp_printable(names->len > 0 ? names->str : "–", true);
+    ulp_fail(error, ULP_ERROR_INPUT, _("The result has no table “%s”. Its tables: %s."), table,
+             list);
+    return NULL;
+}

@@ -1,0 +1,7 @@
+/* A report in short, for a bug tracker. Front ends call ulp_bug_report() (run/reproducer.h). */
+#pragma once
+
+#include "model/report.h"
+
+/* Verdict, witness, versions, and `commands`: the lines that reproduce it. */
+char *ulp_report_to_markdown(const UlpReport *report, const char *commands);
