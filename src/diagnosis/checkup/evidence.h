@@ -1,0 +1,17 @@
+/* What a check-up's findings show for their claims. */
+#pragma once
+
+#include "diagnosis/checkup/lab.h"
+
+/* The sweep as a result with its curve beside the CPU's, for which it is run again. Where that
+ * fails, and for every input, the result has only the figures. */
+UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSweep *sweep);
+
+/* The figures and witnesses alone, which take little room in a report. */
+UlpResult *ulp_evidence_figures(const UlpSweep *sweep);
+
+/* "erf, exp, pow and 9 more" for the `subjects` (UlpSubject) from number `first` on. */
+char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most);
+
+/* For a fix: the settings as lines to copy; NULL if there is nothing to copy. */
+char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma);

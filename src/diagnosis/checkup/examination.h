@@ -1,0 +1,47 @@
+/* The check-up of one device, from the flags in force to its findings. */
+#pragma once
+
+#include "diagnosis/checkup/application.h"
+#include "diagnosis/checkup/lab.h"
+#include "probe/behaviour/survey.h"
+
+typedef struct UlpExamination UlpExamination;
+
+struct UlpExamination {
+    /* Names the device and the flags in force. Its setting "inputs" ends up as what was done, so
+     * that it repeats the examination exactly. */
+    UlpRequest *request;
+    const UlpScope *scope;
+    const UlpApplication *application; /* or NULL */
+    UlpApplicationFlags *stored;       /* with an application */
+    bool flags_given;
+
+    UlpLab *lab;
+    UlpRow *in_force;
+    GPtrArray *rows; /* UlpRow: the grid's, in its order; the one in force is among them */
+    UlpLab *cpu;     /* `lab` itself where the CPU is examined */
+    UlpRow *cpu_row;
+    UlpSurvey *surveys[ULP_F64 + 1]; /* by type; NULL until measured */
+    const UlpRow *accurate;          /* settings that proved accurate, to be used; or NULL */
+
+    gint64 started;
+    double first_verdict_seconds;
+    bool complete;
+
+    /* Gets each provisional report, and how far the examination is. */
+    void (*on_stage)(UlpReport *report, double fraction, gpointer listener);
+    gpointer listener;
+};
+
+/* `gpu_index` is the device's place among those that the application would use. */
+UlpExamination *ulp_examination_new(const UlpJob *job, UlpDevice *device, UlpLab *cpu,
+                                    const UlpRequest *request, const UlpScope *scope,
+                                    unsigned gpu_index);
+void ulp_examination_free(UlpExamination *examination);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpExamination, ulp_examination_free)
+
+/* The results, the grid first, and the findings, the verdict first. Fails if nothing at all can be
+ * run under the flags in force. */
+UlpReport *ulp_examination_run(UlpExamination *examination, GError **error);
+
+bool ulp_examination_tried_every_input(const UlpExamination *examination);

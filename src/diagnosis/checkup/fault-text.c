@@ -1,0 +1,190 @@
+#include "diagnosis/checkup/fault-text.h"
+
+#include "diagnosis/checkup/evidence.h"
+#include "model/flags.h"
+#include "number/text.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    NAMES_IN_SUMMARY = 4,
+};
+
+/* `side` names the device, and for a fault that is not in force its flags too. */
+static char *symptom(const UlpSweep *sweep, const char *side, const char *function)
+{
+    const UlpType type = sweep->request->type;
+    const double error = sweep->total.worst[ULP_METRIC_GRADED].size;
+    if (sweep->total.counts[ULP_ODDITY_UNWRITTEN] > 0)
+        return g_strdup_printf(_("On %s, the function %s leaves some results unwritten."), side,
+                               function);
+    if (sweep->total.counts[ULP_ODDITY_SPECIAL] > 0 || error >= 0.9)
+        return g_strdup_printf(
+            _("On %s, the function %s gives completely wrong results for some inputs."), side,
+            function);
+    if (error >= 0.01)
+        return g_strdup_printf(_("On %s, the function %s is wrong by up to %.2g %%."), side,
+                               function, 100 * error);
+    if (ulp_grade_of(type, error) > ULP_ACCURATE)
+        return g_strdup_printf(_("On %s, the function %s keeps only about %.0f of its %d digits."),
+                               side, function, round(-log10(error)), ulp_format(type)->digits);
+    return g_strdup_printf(
+        _("On %s, the function %s is less accurate than documented, though only slightly."), side,
+        function);
+}
+
+static char *blame(const UlpFault *fault)
+{
+    const bool alone = fault->subjects->len == 1;
+    g_autofree char *others =
+        alone ? NULL : ulp_subjects_list(fault->subjects, 1, NAMES_IN_SUMMARY);
+    if (fault->guilty == NULL)
+        return g_strdup(_("The check-up is looking for the cause and a fix."));
+    if (fault->incurable)
+        return alone ? g_strdup(_("No flag set cures that."))
+                     : g_strdup_printf(_("No flag set cures that, nor the same in %s."), others);
+    if (!fault->in_force)
+        return alone ? g_strdup(_("Your settings avoid that."))
+                     : g_strdup_printf(_("Your settings avoid that, and the same in %s."), others);
+    if (fault->guilty[0] == NULL)
+        return alone ? g_strdup(_("That happens even without flags."))
+                     : g_strdup_printf(_("That happens even without flags, also in %s."), others);
+
+    g_autofree char *flags = g_strjoinv(" ", fault->guilty);
+    const unsigned count = g_strv_length(fault->guilty);
+    if (alone)
+        return g_strdup_printf(ngettext("The cause is the build flag %s.",
+                                        "The cause is the build flags %s together.", count),
+                               flags);
+    return g_strdup_printf(
+        ngettext("The cause is the build flag %s, which also spoils %s.",
+                 "The cause is the build flags %s together, which also spoil %s.", count),
+        flags, others);
+}
+
+static bool shows_in_force(const UlpLab *lab, const UlpFault *fault)
+{
+    const UlpRow *in_force = lab->rows->pdata[0];
+    for (guint i = 0; i < fault->subjects->len; i++)
+        if (ulp_cell_is_faulty(
+                &in_force->cells[((const UlpSubject *)fault->subjects->pdata[i])->index]))
+            return true;
+    return false;
+}
+
+char *ulp_fault_summary(const UlpLab *lab, const UlpFault *fault)
+{
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    g_autofree char *flags = ulp_flags_title(fault->row->flags, fault->row->fma);
+    /* Translators: a device, and its build flags. */
+    g_autofree char *side =
+        fault->in_force ? g_strdup(device) : g_strdup_printf(_("%s with %s"), device, flags);
+    g_autofree char *function = ulp_subject_title(fault->subjects->pdata[0]);
+    g_autofree char *first = symptom(ulp_fault_sweep(fault, 0), side, function);
+    if (!fault->in_force && shows_in_force(lab, fault))
+        return g_steal_pointer(&first);
+    g_autofree char *second = blame(fault);
+    return g_strjoin(" ", first, second, NULL);
+}
+
+static void add_witness(const UlpSweep *sweep, UlpFinding *finding)
+{
+    const UlpType type = sweep->request->type;
+    const UlpWitness *witness = ulp_sweep_witness(sweep, false);
+    const UlpFormula *formula = sweep->binding->formula;
+    g_autofree double *row = g_new(double, ulp_formula_input_count(formula));
+    ulp_binding_row(sweep->binding, witness->input, row);
+    g_autofree char *inputs = ulp_row_describe(formula, type, row);
+    if (sweep->total.counts[ULP_ODDITY_UNWRITTEN] == 0)
+        ulp_finding_add_detail(finding, _("At %s, %s gives %s where %s is due."), inputs,
+                               ulp_formula_text(formula), ulp_decimal(type, witness->got).text,
+                               ulp_decimal(type, ulp_round(type, witness->exact)).text);
+}
+
+typedef enum {
+    KEEPS_LIMIT,
+    BREAKS_LIMIT,
+    /* It would, were the program not built as OpenCL C 1.x, which promises nothing. */
+    BREAKS_NEWER_LIMIT,
+    STANDING_COUNT,
+} Standing;
+
+static Standing standing(const UlpLab *lab, const UlpSweep *sweep)
+{
+    if (sweep->verdict == ULP_LIMIT_EXCEEDED)
+        return BREAKS_LIMIT;
+    const bool past = sweep->total.worst[ULP_METRIC_LIMIT].size > 1 ||
+                      sweep->total.counts[ULP_ODDITY_SPECIAL] > 0;
+    if (!sweep->limit.advisory || !past ||
+        ulp_flag_unsupported(ULP_FLAG_CL_STD_2_0, lab->info) != NULL)
+        return KEEPS_LIMIT;
+    g_autofree char *newer = g_strjoin(" ", ulp_request_flags(sweep->request),
+                                       ulp_flag(ULP_FLAG_CL_STD_2_0)->option, NULL);
+    const UlpLimit limit = ulp_limit_find(lab->info, newer, sweep->request->type,
+                                          ulp_formula_operation(sweep->binding->formula));
+    return limit.advisory ? KEEPS_LIMIT : BREAKS_NEWER_LIMIT;
+}
+
+static Standing cell_standing(const UlpLab *lab, const UlpCell *cell)
+{
+    Standing worst = KEEPS_LIMIT;
+    for (UlpPass pass = 0; pass < ULP_PASS_COUNT && worst == KEEPS_LIMIT; pass++)
+        if (cell->sweeps[pass] != NULL)
+            worst = standing(lab, cell->sweeps[pass]);
+    return worst;
+}
+
+static GPtrArray *subjects_standing(const UlpLab *lab, const UlpFault *fault, Standing wanted)
+{
+    GPtrArray *subjects = g_ptr_array_new();
+    for (guint i = 0; i < fault->subjects->len; i++) {
+        UlpSubject *subject = fault->subjects->pdata[i];
+        if (cell_standing(lab, &fault->row->cells[subject->index]) == wanted)
+            g_ptr_array_add(subjects, subject);
+    }
+    return subjects;
+}
+
+static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFinding *finding)
+{
+    g_autoptr(GPtrArray) breaking = subjects_standing(lab, fault, BREAKS_LIMIT);
+    g_autoptr(GPtrArray) newer = subjects_standing(lab, fault, BREAKS_NEWER_LIMIT);
+    if (breaking->len > 0) {
+        g_autofree char *names = ulp_subjects_list(breaking, 0, breaking->len);
+        ulp_finding_add_detail(finding,
+                               _("The driver exceeds the documented limit for %s, which is a fault "
+                                 "to report to its makers."),
+                               names);
+    }
+    if (newer->len > 0) {
+        g_autofree char *names = ulp_subjects_list(newer, 0, newer->len);
+        ulp_finding_add_detail(finding,
+                               _("Without -cl-std, kernels are built as OpenCL C 1.x, which "
+                                 "promises nothing under these "
+                                 "flags. By the device’s own version (%s), the driver exceeds the "
+                                 "documented limit for %s, "
+                                 "which is worth reporting to its makers."),
+                               lab->info->version, names);
+    }
+    if (breaking->len > 0 || newer->len > 0)
+        return;
+    const bool is_licensed =
+        ulp_flags_licence(lab->info->api, fault->row->flags) != 0 && fault->guilty[0] != NULL;
+    ulp_finding_add_detail(
+        finding, "%s",
+        is_licensed ? _("No documented limit is exceeded: the flag is doing what it may do.")
+                    : _("No limit is documented for this, but no flag excuses it either, so it is "
+                        "worth reporting to the driver’s makers."));
+}
+
+void ulp_fault_add_details(const UlpLab *lab, const UlpFault *fault, UlpFinding *finding)
+{
+    add_witness(ulp_fault_sweep(fault, 0), finding);
+    if (fault->subjects->len > NAMES_IN_SUMMARY + 1 ||
+        (!fault->in_force && fault->subjects->len > 1 && shows_in_force(lab, fault))) {
+        g_autofree char *names = ulp_subjects_list(fault->subjects, 0, fault->subjects->len);
+        ulp_finding_add_detail(finding, _("Affected are %s."), names);
+    }
+    add_responsibility(lab, fault, finding);
+}

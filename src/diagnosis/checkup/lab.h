@@ -1,0 +1,80 @@
+/* One device's measurements in a check-up: functions by settings. Nothing is measured twice, so the
+ * searches for guilty flags and for a fix share the grid's work. One thread uses a lab. */
+#pragma once
+
+#include "probe/sweep/sweep.h"
+
+/* One function in one type. */
+typedef struct {
+    size_t index; /* among the lab's subjects */
+    const UlpCatalogueEntry *entry;
+    UlpType type;
+    bool is_one_operation;
+    bool needs_every_input; /* samples miss its fault, so they cannot clear it either */
+} UlpSubject;
+
+typedef enum {
+    ULP_PASS_USUAL, /* linear samples of the usual range */
+    ULP_PASS_BITS,  /* samples by bit pattern, with the special values */
+    ULP_PASS_EVERY,
+    ULP_PASS_COUNT,
+} UlpPass;
+
+typedef struct {
+    UlpSweep *sweeps[ULP_PASS_COUNT]; /* NULL where not measured */
+    GError *failure;
+} UlpCell;
+
+typedef struct {
+    char *flags;
+    UlpFma fma;
+    UlpCell *cells; /* one for each subject */
+} UlpRow;
+
+typedef struct {
+    UlpJob job;
+    UlpDevice *device;
+    const UlpDeviceInfo *info;
+    GPtrArray *subjects; /* UlpSubject: f32 first; none in a type that the device lacks */
+    GPtrArray *rows;     /* UlpRow */
+    GError *given_up;    /* the driver has hung too often to be asked again */
+    unsigned hangs;
+} UlpLab;
+
+/* What a check-up covers. */
+typedef struct {
+    GPtrArray *entries; /* UlpCatalogueEntry */
+    bool f32, f64;
+} UlpScope;
+
+UlpLab *ulp_lab_new(const UlpJob *job, UlpDevice *device, const UlpScope *scope);
+void ulp_lab_free(UlpLab *lab);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpLab, ulp_lab_free)
+
+/* The row for these settings, however they are spelt; a new one has empty cells. */
+UlpRow *ulp_lab_row(UlpLab *lab, const char *flags, UlpFma fma);
+
+/* Starts the builds for the `subjects` (UlpSubject) without waiting. */
+void ulp_lab_prepare(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects);
+
+/* Fills their cells. A driver's failure goes into the cell; this fails only when cancelled. */
+bool ulp_lab_measure(UlpLab *lab, UlpRow *row, const GPtrArray *subjects, GError **error);
+/* The same, with every input as well. For f32. */
+bool ulp_lab_measure_every(UlpLab *lab, UlpRow *row, const GPtrArray *subjects, GError **error);
+
+/* The sweep that one pass of a cell stands for. */
+UlpRequest *ulp_lab_request(const UlpLab *lab, const UlpRow *row, const UlpSubject *subject,
+                            UlpPass pass);
+
+/* The subjects whose cells are worse than accurate. */
+GPtrArray *ulp_lab_faulty(const UlpLab *lab, const UlpRow *row);
+
+/* The first pass that has the cell's worst grade; NULL if nothing was measured. */
+const UlpSweep *ulp_cell_telling(const UlpCell *cell);
+bool ulp_cell_is_faulty(const UlpCell *cell);
+/* It could not be measured, although the device claims to support it. */
+bool ulp_cell_has_failed(const UlpCell *cell);
+
+/* For sentences: "GELU", "sqrt in f64". Translated. */
+char *ulp_subject_title(const UlpSubject *subject);
+const char *ulp_function_title(const char *name);

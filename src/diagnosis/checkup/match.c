@@ -1,0 +1,233 @@
+#include "diagnosis/checkup/match.h"
+
+#include "diagnosis/checkup/cure.h"
+#include "diagnosis/checkup/evidence.h"
+#include "model/flags.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* The catalogue has no plain arithmetic, which is where the FMA setting shows. */
+static const UlpCatalogueEntry arithmetic[] = {
+    {"multiply-add", "x*y + 0.3", "-8:8", "y=0.7", ULP_FAMILY_OTHER},
+    {"statements", "p = x*y; s = p + x; (s - x) - p", "-8:8", "y=0.7", ULP_FAMILY_OTHER},
+    {"product", "x*y", "-8:8", "y=0.7", ULP_FAMILY_OTHER},
+};
+
+typedef struct {
+    UlpLab *lab;          /* of the arithmetic, or of the catalogue */
+    GPtrArray *matchable; /* UlpSubject: those that match under the strictest settings */
+} Part;
+
+enum {
+    PART_COUNT = 2,
+};
+
+typedef struct {
+    Part parts[PART_COUNT];
+    const UlpRow *given;
+    char *unknown;   /* the given words that are no known flag; they stay */
+    UlpFlags strict; /* what the strictest settings add */
+} Search;
+
+typedef struct {
+    UlpFlags flags;
+    UlpFma fma;
+} Settings;
+
+static UlpRow *row_of(const Search *search, const Part *part, Settings settings)
+{
+    g_autofree char *options = ulp_flags_to_string(settings.flags, search->unknown);
+    return ulp_lab_row(part->lab, options, settings.fma);
+}
+
+/* The percentage of inputs where the bits differ from the CPU's; NaN if not measured. */
+static double differing(const UlpCell *cell)
+{
+    const UlpSweep *usual = cell->sweeps[ULP_PASS_USUAL];
+    const UlpSweep *bits = cell->sweeps[ULP_PASS_BITS];
+    if (usual == NULL || bits == NULL)
+        return NAN;
+    return 100.0 * (usual->different_from_cpu + bits->different_from_cpu) /
+           (usual->inputs + bits->inputs);
+}
+
+static bool find_matchable(Search *search, Part *part, GError **error)
+{
+    UlpRow *row = row_of(search, part, (Settings){search->strict, ULP_FMA_OFF});
+    if (!ulp_lab_measure(part->lab, row, part->lab->subjects, error))
+        return false;
+    for (guint i = 0; i < part->lab->subjects->len; i++)
+        if (differing(&row->cells[i]) == 0)
+            g_ptr_array_add(part->matchable, part->lab->subjects->pdata[i]);
+    return true;
+}
+
+static bool matches(const Search *search, Settings settings, bool *same, GError **error)
+{
+    *same = true;
+    for (const Part *part = search->parts; *same && part < search->parts + PART_COUNT; part++) {
+        UlpRow *row = row_of(search, part, settings);
+        if (!ulp_lab_measure(part->lab, row, part->matchable, error))
+            return false;
+        for (guint i = 0; i < part->matchable->len; i++)
+            *same &=
+                differing(&row->cells[((const UlpSubject *)part->matchable->pdata[i])->index]) == 0;
+    }
+    return true;
+}
+
+/* A change is a bit: that of a flag to switch over, or this one for FMA off. */
+#define FMA_CHANGE ULP_FLAG(ULP_FLAG_COUNT)
+
+static bool find_fewest(const Search *search, Settings *found, GError **error)
+{
+    const UlpFlags given =
+        ulp_flags_parse(search->parts[0].lab->info->api, search->given->flags, NULL);
+    const UlpFlags possible =
+        (given ^ search->strict) | (search->given->fma != ULP_FMA_OFF ? FMA_CHANGE : 0);
+    bool same = false;
+    for (int size = 0; size <= __builtin_popcount(possible) && !same; size++) {
+        for (UlpFlags changes = possible, left = 1; left && !same;
+             changes = (changes - 1) & possible) {
+            left = changes;
+            if (__builtin_popcount(changes) != size)
+                continue;
+            *found = (Settings){given ^ (changes & ~FMA_CHANGE),
+                                (changes & FMA_CHANGE) != 0 ? ULP_FMA_OFF : search->given->fma};
+            if (!matches(search, *found, &same, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Settings other than those found under which a function matches; NULL if none that was tried. */
+static char *lucky_settings(const UlpLab *lab, const UlpSubject *subject)
+{
+    for (guint i = 0; i < lab->rows->len; i++) {
+        const UlpRow *row = lab->rows->pdata[i];
+        if (differing(&row->cells[subject->index]) == 0)
+            return ulp_flags_title(row->flags, row->fma);
+    }
+    return NULL;
+}
+
+/* `hopeless` gets the subjects that match under no settings that were tried. */
+static UlpResult *match_result(const UlpExamination *examination, const Search *search,
+                               Settings found, GPtrArray *hopeless)
+{
+    const UlpRow *chosen = row_of(search, &search->parts[0], found);
+    g_autoptr(UlpRequest) request = ulp_request_copy(examination->request);
+    ulp_request_set_flags(request, chosen->flags);
+    request->fma = chosen->fma;
+    UlpResult *result = ulp_result_new(request, _("Matching the CPU"));
+    UlpTable *table =
+        ulp_result_add_table(result, "match", _("Inputs whose results differ from the CPU’s"));
+    UlpColumn *names = ulp_table_add_column(table, "function", _("Function"), ULP_KIND_TEXT);
+    UlpColumn *types = ulp_table_add_column(table, "type", _("Type"), ULP_KIND_TEXT);
+    UlpColumn *before = ulp_table_add_column(table, "before", _("Now (%)"), ULP_KIND_MEASURE);
+    UlpColumn *after =
+        ulp_table_add_column(table, "after", _("With these settings (%)"), ULP_KIND_MEASURE);
+    UlpColumn *other =
+        ulp_table_add_column(table, "matches_under", _("Matches only under"), ULP_KIND_TEXT);
+    for (const Part *part = search->parts; part < search->parts + PART_COUNT; part++) {
+        const UlpRow *old = ulp_lab_row(part->lab, search->given->flags, search->given->fma);
+        const UlpRow *new = row_of(search, part, found);
+        for (guint i = 0; i < part->lab->subjects->len; i++) {
+            UlpSubject *subject = part->lab->subjects->pdata[i];
+            const bool matched = differing(&new->cells[i]) == 0;
+            g_autofree char *lucky = matched ? NULL : lucky_settings(part->lab, subject);
+            ulp_column_add_text(names, subject->entry->name);
+            ulp_column_add_text(types, ulp_format(subject->type)->name);
+            ulp_column_add(before, differing(&old->cells[i]));
+            ulp_column_add(after, differing(&new->cells[i]));
+            ulp_column_add_text(other, lucky != NULL ? lucky : "");
+            if (!matched && lucky == NULL)
+                g_ptr_array_add(hopeless, subject);
+        }
+    }
+    return result;
+}
+
+static void add_finding(const UlpExamination *examination, const Search *search, Settings found,
+                        UlpReport *report)
+{
+    g_autoptr(GPtrArray) hopeless = g_ptr_array_new();
+    g_autoptr(UlpResult) result = match_result(examination, search, found, hopeless);
+    g_autoptr(GPtrArray) matched = g_ptr_array_copy(search->parts[0].matchable, NULL, NULL);
+    g_ptr_array_extend(matched, search->parts[1].matchable, NULL, NULL);
+    const UlpLab *lab = examination->lab;
+    const UlpRow *row = row_of(search, &search->parts[1], found);
+    const unsigned total = search->parts[0].lab->subjects->len + lab->subjects->len;
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    g_autofree char *settings = ulp_flags_title(row->flags, row->fma);
+    g_autoptr(UlpFinding) finding =
+        ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, result,
+                        _("With %s, %s gives the CPU’s very bits in %u of %u tests."), settings,
+                        device, matched->len, total);
+    if (matched->len > 0) {
+        g_autofree char *names = ulp_subjects_list(matched, 0, matched->len);
+        ulp_finding_add_detail(finding, _("Identical at every sampled input: %s."), names);
+    }
+    if (hopeless->len > 0) {
+        g_autofree char *names = ulp_subjects_list(hopeless, 0, hopeless->len);
+        ulp_finding_add_detail(
+            finding, _("No flag matches these, so use your own version of them on both sides: %s."),
+            names);
+    }
+    if (matched->len > 0 && row != search->given) {
+        g_autofree char *summary =
+            g_strdup_printf(_("For identical bits, build with %s."), settings);
+        UlpFix *fix = ulp_finding_set_fix(finding, row->flags, row->fma, true, summary);
+        fix->snippet = ulp_settings_snippet(lab->info->api, row->flags, row->fma);
+        const Part *timed = &search->parts[search->parts[1].matchable->len > 0];
+        fix->cost = ulp_cure_cost(timed->lab,
+                                  ulp_lab_row(timed->lab, search->given->flags, search->given->fma),
+                                  row_of(search, timed, found), timed->matchable);
+    }
+    ulp_report_add_finding(report, finding);
+}
+
+static bool run_search(Search *search, Settings *found, GError **error)
+{
+    for (Part *part = search->parts; part < search->parts + PART_COUNT; part++)
+        if (!find_matchable(search, part, error))
+            return false;
+    if (!find_fewest(search, found, error))
+        return false;
+    for (Part *part = search->parts; part < search->parts + PART_COUNT; part++) {
+        UlpRow *given = ulp_lab_row(part->lab, search->given->flags, search->given->fma);
+        if (!ulp_lab_measure(part->lab, given, part->lab->subjects, error) ||
+            !ulp_lab_measure(part->lab, row_of(search, part, *found), part->lab->subjects, error))
+            return false;
+    }
+    return true;
+}
+
+bool ulp_match_add(const UlpExamination *examination, UlpReport *report, GError **error)
+{
+    UlpLab *lab = examination->lab;
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(arithmetic); i++)
+        g_ptr_array_add(entries, (gpointer)&arithmetic[i]);
+    const UlpScope scope = {entries, examination->scope->f32, examination->scope->f64};
+    g_autoptr(UlpLab) own = ulp_lab_new(&lab->job, lab->device, &scope);
+
+    Search search = {
+        .parts = {{own, g_ptr_array_new()}, {lab, g_ptr_array_new()}},
+        .given = examination->in_force,
+        .strict = ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, lab->info) == NULL
+                      ? ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED)
+                      : 0,
+    };
+    ulp_flags_parse(lab->info->api, examination->in_force->flags, &search.unknown);
+    Settings found = {0};
+    const bool searched = run_search(&search, &found, error);
+    if (searched)
+        add_finding(examination, &search, found, report);
+    for (Part *part = search.parts; part < search.parts + PART_COUNT; part++)
+        g_ptr_array_unref(part->matchable);
+    g_free(search.unknown);
+    return searched;
+}

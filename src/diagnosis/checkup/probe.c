@@ -1,0 +1,342 @@
+/* The check-up: which devices it examines, and how their reports become one. */
+#include "probe/probe.h"
+
+#include "base/error.h"
+#include "diagnosis/checkup/examination.h"
+#include "diagnosis/checkup/untested.h"
+#include "model/flags.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+    UlpJob *job;
+    const UlpRequest *request;
+    const UlpApplication *application;
+    UlpScope scope;
+    GPtrArray *devices; /* UlpDevice: those to examine */
+    GPtrArray *offered; /* UlpDeviceInfo: all of the machine's, where they were listed */
+    size_t done;
+
+    UlpReport *opening;  /* why a GPU is not among the devices */
+    UlpReport *examined; /* the devices that are done */
+    UlpReport *closing;
+} Checkup;
+
+static bool add_function(GPtrArray *entries, const char *name, GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const UlpCatalogueEntry *entry = ulp_catalogue_find(lower);
+    if (entry != NULL && !g_ptr_array_find(entries, entry, NULL))
+        g_ptr_array_add(entries, (gpointer)entry);
+    if (entry != NULL || *name == '\0')
+        return true;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (entry = ulp_catalogue(); entry->name != NULL; entry++)
+        g_string_append_printf(known, known->len > 0 ? ", %s" : "%s", entry->name);
+    return ulp_fail(error, ULP_ERROR_INPUT,
+                    _("The check-up has no function named “%s”. It has: %s."), name, known->str);
+}
+
+static bool read_scope(const UlpRequest *request, UlpScope *scope, GError **error)
+{
+    scope->f32 = !ulp_request_is(request, "types", "f64");
+    scope->f64 = !ulp_request_is(request, "types", "f32");
+    const char *list = ulp_request_get(request, "functions");
+    g_auto(GStrv) names = g_strsplit_set(list != NULL ? list : "", ",; ", -1);
+    for (char **name = names; *name != NULL; name++)
+        if (!add_function(scope->entries, *name, error))
+            return false;
+    if (scope->entries->len == 0)
+        for (const UlpCatalogueEntry *entry = ulp_catalogue(); entry->name != NULL; entry++)
+            g_ptr_array_add(scope->entries, (gpointer)entry);
+    return true;
+}
+
+static bool suits(const Checkup *checkup, const UlpDeviceInfo *info)
+{
+    if (checkup->application != NULL)
+        return info->api == checkup->application->api;
+    return info->api != ULP_API_CPU && info->api != ULP_API_CC;
+}
+
+/* An application uses all its GPUs, and a CPU driver only for want of any. */
+static void choose_among(Checkup *checkup, const GPtrArray *all, bool everything)
+{
+    UlpDevice *fallback = NULL;
+    for (guint i = 0; i < all->len; i++) {
+        const UlpDeviceInfo *info = ulp_device_info(all->pdata[i]);
+        const UlpFlags flags = ulp_flags_parse(info->api, checkup->request->flags, NULL);
+        const bool takes_flags =
+            *ulp_request_flags(checkup->request) == '\0' || flags != 0 || !everything;
+        if (!suits(checkup, info) || *info->unusable != '\0' || !takes_flags)
+            continue;
+        if (everything ||
+            (info->gpu && (checkup->application != NULL || checkup->devices->len == 0)))
+            g_ptr_array_add(checkup->devices, all->pdata[i]);
+        else if (fallback == NULL)
+            fallback = all->pdata[i];
+    }
+    if (checkup->devices->len == 0 && fallback != NULL)
+        g_ptr_array_add(checkup->devices, fallback);
+}
+
+static bool choose_named(Checkup *checkup, const char *id, GError **error)
+{
+    UlpDevice *device = ulp_job_device(checkup->job, id, error);
+    if (device == NULL)
+        return false;
+    const UlpDeviceInfo *info = ulp_device_info(device);
+    if (checkup->application != NULL && !suits(checkup, info))
+        return ulp_fail(error, ULP_ERROR_INPUT, _("%s runs on %s devices, and %s is not one."),
+                        checkup->application->title, ulp_api_title(checkup->application->api),
+                        info->id);
+    if (!checkup->scope.f32 && !info->f64)
+        return ulp_fail(error, ULP_ERROR_UNSUPPORTED, _("%s does not support f64."), info->id);
+    g_ptr_array_add(checkup->devices, device);
+    return true;
+}
+
+static bool names_one_device(const UlpRequest *request)
+{
+    return request->device != NULL && !g_str_equal(request->device, "all");
+}
+
+static void explain_untested(Checkup *checkup, const UlpHardware *hardware)
+{
+    g_autoptr(GArray) drivers = ulp_machine_drivers(checkup->job->machine);
+    const UlpInventory inventory = {hardware, drivers, checkup->offered, checkup->application};
+    g_autoptr(GPtrArray) findings = ulp_untested_findings(&inventory);
+
+    /* Where the system shows no GPU either, a CPU driver's verdict is what was asked for. */
+    const bool on_cpu = checkup->devices->len == 0 ||
+                        ulp_device_info(checkup->devices->pdata[0])->api == ULP_API_CPU;
+    UlpReport *report = hardware->gpus->len > 0 || on_cpu ? checkup->opening : checkup->closing;
+    for (guint i = 0; i < findings->len; i++)
+        ulp_report_add_finding(report, findings->pdata[i]);
+    if (hardware->gpus->len > 0) {
+        g_autoptr(UlpResult) result = ulp_result_new(checkup->request, _("This computer"));
+        ulp_request_set_device(result->request, "cpu");
+        ulp_untested_add_table(&inventory, result);
+        ulp_report_add_result(checkup->closing, result);
+    }
+}
+
+/* A GPU with a driver, of which no device is examined. The same GPU may have one for each API. */
+static void mention_other_gpus(Checkup *checkup)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < checkup->devices->len; i++)
+        g_hash_table_add(names, ulp_device_info(checkup->devices->pdata[i])->name);
+    for (guint i = 0; i < checkup->offered->len; i++) {
+        const UlpDeviceInfo *info = checkup->offered->pdata[i];
+        if (!info->gpu || !suits(checkup, info) || *info->unusable != '\0' ||
+            !g_hash_table_add(names, info->name))
+            continue;
+        g_autoptr(UlpFinding) finding =
+            ulp_finding_new(ULP_CAUSE_TOOLCHAIN, ULP_ACCURATE, NULL,
+                            _("Your other GPU, %s, was not tested. Choose the device %s, or all "
+                              "devices, to test it."),
+                            info->name, info->id);
+        ulp_report_add_finding(checkup->closing, finding);
+    }
+}
+
+/* Other drivers are started only if the answer depends on them. */
+static bool choose_devices(Checkup *checkup, GError **error)
+{
+    const UlpRequest *request = checkup->request;
+    const bool named = names_one_device(request);
+    if (named && !choose_named(checkup, request->device, error))
+        return false;
+    g_autoptr(UlpHardware) hardware = ulp_hardware_read(NULL);
+    if (named) {
+        const UlpDeviceInfo *info = ulp_device_info(checkup->devices->pdata[0]);
+        bool all_its_own = info->api != ULP_API_CPU;
+        for (guint i = 0; i < hardware->gpus->len; i++)
+            all_its_own &= ulp_gpu_matches(&g_array_index(hardware->gpus, UlpGpu, i), info);
+        if (all_its_own)
+            return true;
+    }
+
+    g_autoptr(GPtrArray) all =
+        ulp_machine_list(checkup->job->machine, NULL, NULL, checkup->job->cancellable, error);
+    if (all == NULL)
+        return false;
+    for (guint i = 0; i < all->len; i++)
+        g_ptr_array_add(checkup->offered, ulp_device_info(all->pdata[i]));
+    if (!named)
+        choose_among(checkup, all, request->device != NULL);
+    explain_untested(checkup, hardware);
+    mention_other_gpus(checkup);
+    return checkup->devices->len > 0 || checkup->application != NULL ||
+           choose_named(checkup, "cpu", error);
+}
+
+static int rank(const UlpFinding *finding)
+{
+    return finding->in_force ? ULP_BROKEN - (int)finding->grade : ULP_BROKEN + 1;
+}
+
+static int gravest_first(gconstpointer a, gconstpointer b)
+{
+    return rank(*(UlpFinding *const *)a) - rank(*(UlpFinding *const *)b);
+}
+
+/* Adds to `report` all that is known, with `current` (or NULL) for the device in hand. */
+static void assemble(const Checkup *checkup, const UlpReport *current, UlpReport *report)
+{
+    g_autoptr(UlpReport) body = ulp_report_copy(checkup->examined);
+    if (current != NULL)
+        ulp_report_append(body, current);
+    ulp_report_append(body, checkup->closing);
+    g_ptr_array_sort(body->findings, gravest_first);
+    ulp_report_append(report, checkup->opening);
+    ulp_report_append(report, body);
+}
+
+static void show_stage(UlpReport *current, double fraction, gpointer listener)
+{
+    const Checkup *checkup = listener;
+    g_autoptr(UlpReport) report = ulp_report_copy(checkup->job->report);
+    assemble(checkup, current, report);
+    ulp_job_publish(checkup->job, report);
+    ulp_job_progress(checkup->job, (checkup->done + fraction) / checkup->devices->len);
+}
+
+static unsigned gpu_index(const Checkup *checkup, const UlpDeviceInfo *device)
+{
+    unsigned index = 0;
+    for (guint i = 0; i < checkup->offered->len && checkup->offered->pdata[i] != device; i++) {
+        const UlpDeviceInfo *info = checkup->offered->pdata[i];
+        index += info->gpu && info->api == device->api;
+    }
+    return device->gpu ? index : 0;
+}
+
+/* Of several devices, one that fails costs only its own verdict. */
+static bool examine(Checkup *checkup, UlpDevice *device, UlpLab *cpu, GError **error)
+{
+    const UlpDeviceInfo *info = ulp_device_info(device);
+    if (!checkup->scope.f32 && !info->f64)
+        return true;
+    g_autoptr(UlpExamination) examination = ulp_examination_new(
+        checkup->job, device, cpu, checkup->request, &checkup->scope, gpu_index(checkup, info));
+    examination->on_stage = show_stage;
+    examination->listener = checkup;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(UlpReport) report = ulp_examination_run(examination, &failure);
+    if (report != NULL) {
+        g_ptr_array_add(report->requests, ulp_request_copy(examination->request));
+        ulp_report_append(checkup->examined, report);
+        return true;
+    }
+    const bool is_last_hope =
+        checkup->done + 1 == checkup->devices->len && checkup->examined->requests->len == 0;
+    if (is_last_hope || g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    g_autofree char *title = ulp_device_info_title(info);
+    g_autoptr(UlpFinding) finding =
+        ulp_finding_new(ULP_CAUSE_TOOLCHAIN, ULP_ACCURATE, NULL,
+                        _("%s was not tested: nothing could be run on it."), title);
+    ulp_finding_add_detail(finding, "%s", failure->message);
+    ulp_report_add_finding(checkup->opening, finding);
+    return true;
+}
+
+static bool examine_all(Checkup *checkup, GError **error)
+{
+    UlpDevice *processor = ulp_job_device(checkup->job, "cpu", error);
+    if (processor == NULL)
+        return false;
+    g_autoptr(UlpLab) cpu = ulp_lab_new(checkup->job, processor, &checkup->scope);
+    for (; checkup->done < checkup->devices->len; checkup->done++)
+        if (!examine(checkup, checkup->devices->pdata[checkup->done], cpu, error))
+            return false;
+
+    /* What was decided here takes the place of what was asked, so that a replay needs neither this
+     * user's files nor this machine's speed. */
+    GPtrArray *requests = checkup->job->report->requests;
+    if (checkup->examined->requests->len > 0 && requests->len > 0)
+        g_ptr_array_remove_index(requests, requests->len - 1);
+    assemble(checkup, NULL, checkup->job->report);
+    return true;
+}
+
+static bool run(UlpJob *job, const UlpRequest *request, GError **error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_autoptr(GPtrArray) devices = g_ptr_array_new();
+    g_autoptr(GPtrArray) offered = g_ptr_array_new();
+    g_autoptr(UlpReport) opening = ulp_report_new();
+    g_autoptr(UlpReport) examined = ulp_report_new();
+    g_autoptr(UlpReport) closing = ulp_report_new();
+    Checkup checkup = {.job = job,
+                       .request = request,
+                       .application = ulp_application_find(ulp_request_get(request, "for")),
+                       .scope.entries = entries,
+                       .devices = devices,
+                       .offered = offered,
+                       .opening = opening,
+                       .examined = examined,
+                       .closing = closing};
+    return read_scope(request, &checkup.scope, error) && choose_devices(&checkup, error) &&
+           examine_all(&checkup, error);
+}
+
+static const UlpParameter parameters[] = {
+    {.name = "for",
+     .title = N_("Program"),
+     .help = N_("The program that looks wrong; its flags are read from its settings"),
+     .kind = ULP_PARAMETER_CHOICE,
+     .choices =
+         (const UlpChoice[]){
+             {"ansel", "Ansel"}, {"darktable", "darktable"}, {"cupy", "CuPy"}, {0}}},
+    {.name = "match",
+     .title = N_("Match the CPU"),
+     .help = N_("Also find the fewest settings that give the CPU’s very bits"),
+     .kind = ULP_PARAMETER_SWITCH},
+    {.name = "functions",
+     .title = N_("Functions"),
+     .help = N_("Test only these built-in functions"),
+     .kind = ULP_PARAMETER_TEXT,
+     .placeholder = "NAME,NAME",
+     .advanced = true},
+    {.name = "types",
+     .title = N_("Types"),
+     .help = N_("The floating-point types to test"),
+     .kind = ULP_PARAMETER_CHOICE,
+     .fallback = "both",
+     .choices =
+         (const UlpChoice[]){{"both", N_("f32 and f64")}, {"f32", "f32"}, {"f64", "f64"}, {0}},
+     .advanced = true},
+    {.name = "in-force-only",
+     .title = N_("Only the flags in force"),
+     .help = N_("Try other flags only to find a fault’s cause and fix"),
+     .kind = ULP_PARAMETER_SWITCH,
+     .advanced = true},
+    {.name = "inputs",
+     .title = N_("Inputs"),
+     .help = N_("Whether f32 is tried at every input under the flags in force; auto does so on a "
+                "fast device"),
+     .kind = ULP_PARAMETER_CHOICE,
+     .fallback = "auto",
+     .choices = (const UlpChoice[]){{"auto", N_("Every input if quick")},
+                                    {"sampled", N_("Samples")},
+                                    {"every", N_("Every input")},
+                                    {0}},
+     .advanced = true},
+    {0},
+};
+
+const UlpProbe ulp_probe_check = {
+    .name = "check",
+    .title = N_("Check-up"),
+    .help = N_("Gives a verdict, its cause and a tested fix for one device, or with --device all "
+               "for each."),
+    .page = ULP_PAGE_CHECKUP,
+    .parameters = parameters,
+    .device_use = ULP_DEVICE_OPTIONAL,
+    .run = run,
+};

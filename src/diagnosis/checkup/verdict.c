@@ -1,0 +1,256 @@
+#include "diagnosis/checkup/verdict.h"
+
+#include "diagnosis/checkup/evidence.h"
+#include "model/flags.h"
+#include "probe/behaviour/remarks.h"
+
+#include <glib/gi18n.h>
+
+static void add_failures(const UlpExamination *examination, const UlpRow *row, UlpReport *report)
+{
+    const UlpLab *lab = examination->lab;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    for (guint i = 0; i < lab->subjects->len; i++)
+        if (ulp_cell_has_failed(&row->cells[i]))
+            g_ptr_array_add(failed, lab->subjects->pdata[i]);
+    if (failed->len == 0)
+        return;
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    g_autofree char *names = ulp_subjects_list(failed, 0, 4);
+    g_autofree char *flags = ulp_flags_title(row->flags, row->fma);
+    g_autoptr(UlpFinding) finding = ulp_finding_new(
+        ULP_CAUSE_TOOLCHAIN, ULP_BROKEN, NULL,
+        _("On %s with %s, the driver failed, so %s could not be tested."), device, flags, names);
+    finding->in_force = row == examination->in_force;
+    ulp_finding_add_detail(finding, "%s",
+                           row->cells[((UlpSubject *)failed->pdata[0])->index].failure->message);
+    ulp_report_add_finding(report, finding);
+}
+
+static void add_false_claims(const UlpExamination *examination, bool in_force, UlpReport *report)
+{
+    for (UlpType type = ULP_F32; type <= ULP_F64; type++) {
+        if (examination->surveys[type] == NULL)
+            continue;
+        g_autoptr(GArray) remarks = ulp_survey_remarks(examination->surveys[type]);
+        for (guint i = 0; i < remarks->len; i++) {
+            const UlpRemark *remark = &g_array_index(remarks, UlpRemark, i);
+            if (remark->kind != ULP_REMARK_FALSE_CLAIM || remark->in_force != in_force)
+                continue;
+            g_autoptr(UlpFinding) finding =
+                ulp_finding_new(remark->cause, ULP_DEGRADED, NULL, "%s", remark->text);
+            finding->in_force = in_force;
+            ulp_report_add_finding(report, finding);
+        }
+    }
+}
+
+/* Those of f32, or else of f64; NULL if there are none. */
+static char *hazards_in_force(const UlpExamination *examination)
+{
+    char *hazards = NULL;
+    for (UlpType type = ULP_F32; type <= ULP_F64 && hazards == NULL; type++)
+        if (examination->surveys[type] != NULL)
+            hazards = ulp_answers_hazards(
+                &examination->surveys[type]->trials[ULP_TRIAL_ASKED].answers, type);
+    return hazards;
+}
+
+static const UlpSweep *least_accurate(const UlpExamination *examination)
+{
+    const UlpSweep *worst = NULL;
+    for (guint i = 0; i < examination->lab->subjects->len; i++) {
+        const UlpSweep *sweep = examination->in_force->cells[i].sweeps[ULP_PASS_USUAL];
+        if (sweep != NULL && (worst == NULL || sweep->total.worst[ULP_METRIC_GRADED].size >
+                                                   worst->total.worst[ULP_METRIC_GRADED].size))
+            worst = sweep;
+    }
+    return worst;
+}
+
+static const char *next_step(const UlpExamination *examination)
+{
+    if (!examination->complete)
+        return _("The check-up is still running.");
+    if (examination->application != NULL && examination->application->store != ULP_STORE_NONE)
+        return _(
+            "If a picture still looks wrong, export it with the GPU on and off, and compare the "
+            "two under My Case or with “ulpscope-cli compare”.");
+    return _("If results still look wrong, save them with the GPU on and off, and compare the two "
+             "under My Case or with “ulpscope-cli compare”.");
+}
+
+static void add_clean_verdict(const UlpExamination *examination, UlpReport *report)
+{
+    const UlpLab *lab = examination->lab;
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    g_autofree char *flags =
+        ulp_flags_title(examination->in_force->flags, examination->in_force->fma);
+    g_autofree char *first =
+        examination->application != NULL
+            ? g_strdup_printf(_("On %s, every function tested is accurate with the flags of %s."),
+                              device, examination->application->title)
+            : g_strdup_printf(_("On %s, every function tested is accurate with %s."), device,
+                              flags);
+    g_autoptr(UlpResult) curve =
+        examination->complete
+            ? ulp_evidence_curve(lab, examination->cpu, least_accurate(examination))
+            : NULL;
+    g_autoptr(UlpFinding) finding = ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, curve, "%s %s",
+                                                    first, next_step(examination));
+    ulp_report_add_finding(report, finding);
+}
+
+static void add_coverage(const UlpExamination *examination, UlpFinding *finding)
+{
+    const UlpScope *scope = examination->scope;
+    const unsigned count = scope->entries->len;
+    const bool f64 = scope->f64 && examination->lab->info->f64;
+    const char *types =
+        scope->f32 && f64 ? _("f32 and f64") : ulp_format(f64 ? ULP_F64 : ULP_F32)->name;
+    ulp_finding_add_detail(
+        finding,
+        ngettext("%u function was tested in %s.", "%u functions were tested in %s.", count), count,
+        types);
+    ulp_finding_add_detail(
+        finding, "%s",
+        ulp_examination_tried_every_input(examination)
+            ? _("Under the flags in force, f32 was tried at every input; all else was sampled.")
+            : _("Inputs were sampled, evenly and by bit pattern, so a fault at a few inputs can be "
+                "missed."));
+    if (scope->f64 && !f64)
+        ulp_finding_add_detail(finding, "%s", _("The device does not support f64."));
+    if (finding->grade == ULP_ACCURATE)
+        ulp_finding_add_detail(finding, "%s",
+                               _("Not tested: the program’s own kernels, other second arguments, "
+                                 "the native_ and half_ "
+                                 "functions, f16, image sampling, and faults of memory or heat."));
+}
+
+static void add_context(const UlpExamination *examination, UlpFinding *finding)
+{
+    if (examination->stored != NULL && !examination->flags_given)
+        ulp_finding_add_detail(finding, "%s", examination->stored->origin);
+    g_autofree char *hazards = hazards_in_force(examination);
+    if (hazards != NULL)
+        ulp_finding_add_detail(finding, "%s %s",
+                               _("The flags in force also change cases that the grade leaves out."),
+                               hazards);
+    add_coverage(examination, finding);
+}
+
+void ulp_verdict_conclude(const UlpExamination *examination, UlpReport *report)
+{
+    add_failures(examination, examination->in_force, report);
+    add_false_claims(examination, true, report);
+    if (report->findings->len == 0)
+        add_clean_verdict(examination, report);
+    if (examination->complete)
+        add_context(examination, report->findings->pdata[0]);
+}
+
+static bool gives_same_bits(const UlpLab *lab, const UlpRow *a, const UlpRow *b)
+{
+    for (guint i = 0; i < lab->subjects->len; i++) {
+        for (UlpPass pass = 0; pass < ULP_PASS_EVERY; pass++) {
+            const UlpSweep *first = a->cells[i].sweeps[pass];
+            const UlpSweep *second = b->cells[i].sweeps[pass];
+            if ((first == NULL) != (second == NULL) ||
+                (first != NULL && first->digest != second->digest))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The single flags under which no function and no case differs from no flags; "" if none. */
+static char *idle_flags(const UlpExamination *examination, const UlpSurvey *survey)
+{
+    GString *idle = g_string_new(NULL);
+    const UlpRow *plain = examination->rows->pdata[0];
+    for (size_t i = ULP_TRIAL_FIRST_OTHER; *plain->flags == '\0' && i < survey->count; i++) {
+        const char *flags = survey->trials[i].request->flags;
+        if (strchr(flags, ' ') == NULL && ulp_survey_is_idle(survey, &survey->trials[i]) &&
+            gives_same_bits(examination->lab, plain,
+                            ulp_lab_row(examination->lab, flags, plain->fma)))
+            g_string_append_printf(idle, idle->len > 0 ? ", %s" : "%s", flags);
+    }
+    return g_string_free(idle, FALSE);
+}
+
+static void add_normal(const UlpExamination *examination, const UlpSurvey *survey,
+                       UlpReport *report)
+{
+    g_autoptr(UlpResult) result = ulp_survey_to_result(survey);
+    g_autofree char *device = ulp_device_info_title(survey->device);
+    g_autoptr(UlpFinding) finding = ulp_finding_new(
+        ULP_CAUSE_NONE, ULP_ACCURATE, result,
+        _("A last digit that differs between %s and the CPU is normal, and no fault."), device);
+    g_autoptr(GArray) remarks = ulp_survey_remarks(survey);
+    for (guint i = 0; i < remarks->len; i++)
+        if (g_array_index(remarks, UlpRemark, i).kind == ULP_REMARK_NORMAL)
+            ulp_finding_add_detail(finding, "%s", g_array_index(remarks, UlpRemark, i).text);
+    g_autofree char *idle = idle_flags(examination, survey);
+    if (*idle != '\0')
+        ulp_finding_add_detail(finding, _("These flags changed no result here: %s."), idle);
+    /* Beside a fault, a card marked "accurate" would read as a second verdict. */
+    if (ulp_report_grade(report) == ULP_ACCURATE && examination->lab != examination->cpu)
+        ulp_report_add_finding(report, finding);
+    else
+        ulp_report_add_result(report, result);
+}
+
+static void add_cpu_faults(const UlpExamination *examination, UlpReport *report)
+{
+    g_autoptr(GPtrArray) faulty = ulp_lab_faulty(examination->cpu, examination->cpu_row);
+    if (faulty->len == 0 || examination->lab == examination->cpu)
+        return;
+    const UlpSweep *sweep =
+        ulp_cell_telling(&examination->cpu_row->cells[((UlpSubject *)faulty->pdata[0])->index]);
+    g_autoptr(UlpResult) result = ulp_evidence_curve(examination->cpu, examination->cpu, sweep);
+    g_autofree char *names = ulp_subjects_list(faulty, 0, 4);
+    g_autoptr(UlpFinding) finding = ulp_finding_new(
+        ULP_CAUSE_UNKNOWN, sweep->promised_grade, result,
+        _("The CPU’s own C library is inaccurate in %s, so the CPU may be the one that is wrong."),
+        names);
+    ulp_report_add_finding(report, finding);
+}
+
+static bool holds_sweep(const UlpReport *report, const UlpRequest *request)
+{
+    for (guint i = 0; i < report->results->len; i++) {
+        const UlpRequest *other = ((const UlpResult *)report->results->pdata[i])->request;
+        if (other->type == request->type && g_strcmp0(other->flags, request->flags) == 0 &&
+            g_strcmp0(ulp_request_get(other, "formula"), ulp_request_get(request, "formula")) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The functions of image processing are kept whatever their grade, for reports to be compared. */
+static void add_image_results(const UlpExamination *examination, UlpReport *report)
+{
+    for (guint i = 0; i < examination->lab->subjects->len; i++) {
+        const UlpSubject *subject = examination->lab->subjects->pdata[i];
+        const UlpSweep *sweep = examination->in_force->cells[i].sweeps[ULP_PASS_USUAL];
+        if (sweep == NULL || subject->type != ULP_F32 ||
+            (subject->entry->families & ULP_FAMILY_IMAGE) == 0 ||
+            holds_sweep(report, sweep->request))
+            continue;
+        g_autoptr(UlpResult) result = ulp_evidence_figures(sweep);
+        ulp_report_add_result(report, result);
+    }
+}
+
+void ulp_verdict_add_notes(const UlpExamination *examination, UlpReport *report)
+{
+    const UlpSurvey *survey = examination->surveys[examination->scope->f32 ? ULP_F32 : ULP_F64];
+    add_image_results(examination, report);
+    add_cpu_faults(examination, report);
+    if (survey != NULL)
+        add_normal(examination, survey, report);
+    add_false_claims(examination, false, report);
+    for (guint i = 0; i < examination->rows->len; i++)
+        if (examination->rows->pdata[i] != examination->in_force)
+            add_failures(examination, examination->rows->pdata[i], report);
+}
