@@ -3,6 +3,7 @@
 #include "model/flags.h"
 #include "plot/caption.h"
 #include "report/page.h"
+#include "report/pairing.h"
 #include "report/wording.h"
 
 #include <glib/gi18n.h>
@@ -10,7 +11,7 @@
 
 enum {
     MOST_ROWS = 64,
-    MOST_RESULTS_IN_FULL = 12,
+    MOST_RESULTS_IN_FULL = 64,
 };
 
 static void put_fix(UlpTextPage *page, const UlpFix *fix)
@@ -144,13 +145,18 @@ static bool is_key_evidence(const UlpReport *report, const UlpResult *result)
     return false;
 }
 
-/* Of very many results, only the key evidence is given in full, and the rest a line each. */
+/* What was asked for is given in full; of very many results, only the key evidence among them. The
+ * rest get a line each. */
 static void put_results(UlpTextPage *page, const UlpReport *report)
 {
+    size_t asked_for = 0;
+    for (guint i = 0; i < report->results->len; i++)
+        asked_for += ulp_result_was_asked_for(report, report->results->pdata[i]);
     UlpGrid others = ulp_grid_new(3, false);
     for (guint i = 0; i < report->results->len; i++) {
         const UlpResult *result = report->results->pdata[i];
-        if (report->results->len <= MOST_RESULTS_IN_FULL || is_key_evidence(report, result)) {
+        if (ulp_result_was_asked_for(report, result) &&
+            (asked_for <= MOST_RESULTS_IN_FULL || is_key_evidence(report, result))) {
             put_result(page, report, i);
             continue;
         }

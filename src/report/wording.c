@@ -31,6 +31,18 @@ const char *ulp_cause_title(UlpCause cause)
     return _(titles[cause]);
 }
 
+const char *ulp_system_title(const char *name)
+{
+    static const char *const titles[][2] = {
+        {"ulpscope", "Ulpscope"},       {"os", N_("Operating system")}, {"kernel", N_("OS kernel")},
+        {"c_library", N_("C library")}, {"processor", N_("Processor")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (g_str_equal(name, titles[i][0]))
+            return _(titles[i][1]);
+    return name;
+}
+
 bool ulp_finding_is_untested(const UlpFinding *finding)
 {
     return finding->cause == ULP_CAUSE_TOOLCHAIN && finding->grade == ULP_ACCURATE;
