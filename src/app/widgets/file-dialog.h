@@ -6,7 +6,7 @@
 /* Not called if the user cancels, or if `owner` has left its window meanwhile. */
 typedef void (*UlpFileChosen)(GtkWidget *owner, const char *path);
 
-/* `filter` is floating, or NULL. */
+/* Takes over the reference to `filter`, which may be NULL. */
 void ulp_ask_file_to_open(GtkWidget *owner, const char *title, GtkFileFilter *filter,
                           UlpFileChosen chosen);
 void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *suggested_name,
@@ -14,3 +14,6 @@ void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *sugge
 
 /* Says in a dialog why something failed. Plain text. */
 void ulp_show_failure(GtkWidget *owner, const char *heading, const char *reason);
+
+/* Says in a toast that the file was saved. */
+void ulp_say_saved(GtkWidget *owner, const char *path);

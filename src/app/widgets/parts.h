@@ -35,3 +35,22 @@ char *ulp_number_text(UlpKind kind, UlpType type, double number, bool with_bits)
 
 void ulp_name_widget(GtkWidget *widget, const char *accessible_name);
 void ulp_box_clear(GtkBox *box);
+void ulp_list_clear(GtkListBox *list);
+
+/* `content` under a heading. */
+GtkWidget *ulp_section_new(const char *title, GtkWidget *content);
+
+/* The text, cut to that many characters with an ellipsis. */
+char *ulp_shorten(const char *text, long characters);
+
+/* For a drop-down of strings that may be longer than there is room for. */
+void ulp_drop_down_ellipsize(GtkDropDown *drop_down);
+
+/* Makes leaving the entry after an edit count as pressing Enter. */
+void ulp_entry_activate_on_leave(GtkEntry *entry);
+
+/* `control` after a label, which also names it for screen readers. */
+GtkWidget *ulp_field_new(const char *title, GtkWidget *control);
+
+/* The next widget of that type below `root`, or with a NULL `after` the first; else NULL. */
+GtkWidget *ulp_find_widget(GtkWidget *root, GType type, GtkWidget *after);

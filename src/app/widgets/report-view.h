@@ -16,3 +16,14 @@ void ulp_report_view_set_report(UlpReportView *self, UlpReport *report);
 void ulp_report_view_select(UlpReportView *self, const UlpResult *result);
 
 UlpResultView *ulp_report_view_result_view(UlpReportView *self);
+/* What is in sight, or NULL. */
+UlpReport *ulp_report_view_report(UlpReportView *self);
+UlpResult *ulp_report_view_result(UlpReportView *self);
+
+/* For reports of unrelated results: the chooser comes first, and only the findings that rest on the
+ * chosen result are shown. Call it before there is a report. */
+void ulp_report_view_follow_result(UlpReportView *self);
+
+/* A result's device and flags, or NULL if it has no device; and its title followed by those. */
+char *ulp_result_side(const UlpReport *report, const UlpResult *result);
+char *ulp_result_label(const UlpReport *report, const UlpResult *result);

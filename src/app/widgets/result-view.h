@@ -15,6 +15,10 @@ void ulp_result_view_set_result(UlpResultView *self, UlpReport *report, UlpResul
 /* The same one for the life of the view. */
 UlpPlotView *ulp_result_view_plot(UlpResultView *self);
 
-/* Puts a widget of the page's own directly above the plot, or among the plot's tools. */
+/* Puts a widget of the page's own directly above the plot, among its tools, or below it. */
 void ulp_result_view_add_heading(UlpResultView *self, GtkWidget *heading);
 void ulp_result_view_add_tool(UlpResultView *self, GtkWidget *tool);
+void ulp_result_view_add_footer(UlpResultView *self, GtkWidget *footer);
+
+/* A result's labelled values as tiles that wrap; NULL if it has none. */
+GtkWidget *ulp_value_tiles_new(const UlpResult *result);

@@ -22,9 +22,14 @@ void ulp_runner_start_one(UlpRunner *self, const UlpRequest *request, const char
 
 /* Without a signal. Also clears the error. */
 void ulp_runner_cancel(UlpRunner *self);
+/* As the Cancel button does. */
+void ulp_runner_stop(UlpRunner *self);
 bool ulp_runner_is_running(UlpRunner *self);
 
 /* Cancels, and shows an error that the page found by itself. Plain text. */
 void ulp_runner_fail(UlpRunner *self, const char *message);
 /* The error on show, or NULL. */
 const char *ulp_runner_error(UlpRunner *self);
+
+/* Fades `content` while it shows a result that a slow, failed or cancelled run has outdated. */
+void ulp_runner_fade(UlpRunner *self, GtkWidget *content);

@@ -1,0 +1,80 @@
+#include "app/widgets/file-dialog.h"
+
+#include "app/session.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+typedef struct {
+    GtkWidget *owner;
+    UlpFileChosen chosen;
+} Question;
+
+static void on_response(GtkNativeDialog *dialog, int response, Question *question)
+{
+    g_autoptr(GtkWidget) owner = question->owner;
+    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
+                                ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
+                                : NULL;
+    g_autofree char *path = file != NULL ? g_file_get_path(file) : NULL;
+    const UlpFileChosen chosen = question->chosen;
+    g_free(question);
+    g_object_unref(dialog);
+    GtkRoot *window = gtk_widget_get_root(owner);
+    if (file == NULL || window == NULL || !gtk_widget_get_realized(GTK_WIDGET(window)))
+        return;
+    if (path != NULL)
+        chosen(owner, path);
+    else
+        ulp_show_failure(owner, _("Cannot Use That File"), _("Only local files can be used."));
+}
+
+static GtkFileChooser *ask(GtkWidget *owner, const char *title, GtkFileChooserAction action,
+                           UlpFileChosen chosen)
+{
+    GtkFileChooserNative *dialog =
+        gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    Question *question = g_new(Question, 1);
+    *question = (Question){g_object_ref(owner), chosen};
+    g_signal_connect(dialog, "response", G_CALLBACK(on_response), question);
+    return GTK_FILE_CHOOSER(dialog);
+}
+
+void ulp_ask_file_to_open(GtkWidget *owner, const char *title, GtkFileFilter *filter,
+                          UlpFileChosen chosen)
+{
+    GtkFileChooser *dialog = ask(owner, title, GTK_FILE_CHOOSER_ACTION_OPEN, chosen);
+    if (filter != NULL) {
+        g_autoptr(GtkFileFilter) given = filter;
+        g_autoptr(GtkFileFilter) every_file = gtk_file_filter_new();
+        gtk_file_filter_set_name(every_file, _("All Files"));
+        gtk_file_filter_add_pattern(every_file, "*");
+        gtk_file_chooser_add_filter(dialog, given);
+        gtk_file_chooser_add_filter(dialog, every_file);
+    }
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+
+void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *suggested_name,
+                          UlpFileChosen chosen)
+{
+    GtkFileChooser *dialog = ask(owner, title, GTK_FILE_CHOOSER_ACTION_SAVE, chosen);
+    gtk_file_chooser_set_current_name(dialog, suggested_name);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+
+void ulp_show_failure(GtkWidget *owner, const char *heading, const char *reason)
+{
+    g_autofree char *body = g_utf8_make_valid(reason, -1);
+    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)), heading, body);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void ulp_say_saved(GtkWidget *owner, const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
+    ulp_session_toast(ulp_session_of(owner), text);
+}

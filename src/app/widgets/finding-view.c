@@ -1,0 +1,193 @@
+#include "app/widgets/finding-view.h"
+
+#include "app/page.h"
+#include "app/widgets/parts.h"
+#include "report/wording.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+struct _UlpFindingView {
+    GtkBox parent;
+
+    GtkImage *icon;
+    GtkLabel *summary;
+    GtkWidget *not_in_force;
+    GtkWidget *fix_row;
+    GtkLabel *fix_summary;
+    GtkWidget *apply;
+    GtkToggleButton *unfold;
+    GtkWidget *show_plot;
+    GtkBox *details;
+
+    UlpFinding *finding;
+};
+
+G_DEFINE_FINAL_TYPE(UlpFindingView, ulp_finding_view, GTK_TYPE_BOX)
+
+static UlpResult *first_result(const UlpFinding *finding)
+{
+    return finding->results->len > 0 ? finding->results->pdata[0] : NULL;
+}
+
+static UlpResult *first_plot(const UlpFinding *finding)
+{
+    for (guint i = 0; i < finding->results->len; i++) {
+        UlpResult *result = finding->results->pdata[i];
+        if (result->figures->len > 0)
+            return result;
+    }
+    return NULL;
+}
+
+/* Other fixes change the user's code, which the sidebar cannot do. */
+static bool fix_changes_setup(const UlpFinding *finding)
+{
+    const UlpResult *result = first_result(finding);
+    const UlpFix *fix = finding->fix;
+    return result != NULL && fix != NULL && fix->flags != NULL &&
+           (!g_str_equal(fix->flags, ulp_request_flags(result->request)) ||
+            fix->fma != result->request->fma);
+}
+
+static void on_apply(UlpFindingView *self)
+{
+    UlpSession *session = ulp_session_of(GTK_WIDGET(self));
+    g_autoptr(UlpFinding) finding = ulp_finding_ref(self->finding);
+    ulp_session_choose_device(session, first_result(finding)->request->device);
+    ulp_session_choose_flags(session, finding->fix->flags, finding->fix->fma);
+}
+
+static void on_show_plot(UlpFindingView *self)
+{
+    ulp_session_open_result(ulp_session_of(GTK_WIDGET(self)), first_plot(self->finding));
+}
+
+static GtkWidget *steps_new(char *const *steps)
+{
+    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 3, NULL);
+    for (int i = 0; steps[i] != NULL; i++) {
+        g_autofree char *number = g_strdup_printf("%d.", i + 1);
+        GtkWidget *label =
+            g_object_new(GTK_TYPE_LABEL, "label", number, "xalign", 1.0, "yalign", 0.0, NULL);
+        gtk_widget_add_css_class(label, "numeric");
+        gtk_grid_attach(GTK_GRID(grid), label, 0, i, 1, 1);
+        GtkWidget *step = ulp_text_new(steps[i], NULL);
+        gtk_widget_set_hexpand(step, TRUE);
+        gtk_grid_attach(GTK_GRID(grid), step, 1, i, 1, 1);
+    }
+    return grid;
+}
+
+static void add_fix_details(GtkBox *box, const UlpFix *fix)
+{
+    if (fix->steps != NULL && fix->steps[0] != NULL)
+        gtk_box_append(box, steps_new(fix->steps));
+    if (fix->snippet != NULL)
+        gtk_box_append(box, ulp_snippet_new(fix->snippet));
+    gtk_box_append(box, ulp_text_new(fix->verified
+                                         ? _("This fix was run, and the fault was gone.")
+                                         : _("This fix has not been shown to work."),
+                                     "dim-label"));
+    if (isfinite(fix->cost)) {
+        g_autofree char *cost =
+            g_strdup_printf(_("With it, the test took %.2f times as long."), fix->cost);
+        gtk_box_append(box, ulp_text_new(cost, "dim-label"));
+    }
+}
+
+static void add_details(GtkBox *box, const UlpFinding *finding)
+{
+    if (finding->fix != NULL)
+        add_fix_details(box, finding->fix);
+    if (finding->detail != NULL)
+        gtk_box_append(box, ulp_text_new(finding->detail, NULL));
+    g_autoptr(GString) facts = g_string_new(NULL);
+    g_string_printf(facts, _("Grade: %s"), ulp_grade_title(finding->grade));
+    if (finding->cause != ULP_CAUSE_NONE) {
+        g_string_append(facts, " · ");
+        g_string_append_printf(facts, _("Cause: %s"), ulp_cause_title(finding->cause));
+    }
+    if (finding->guilty_flags != NULL && finding->guilty_flags[0] != NULL) {
+        g_autofree char *flags = g_strjoinv(" ", finding->guilty_flags);
+        g_string_append(facts, " · ");
+        g_string_append_printf(facts, _("Flags at fault: %s"), flags);
+    }
+    GtkWidget *line = ulp_text_new(facts->str, "dim-label");
+    gtk_widget_add_css_class(line, "caption");
+    gtk_box_append(box, line);
+}
+
+static void on_unfold(UlpFindingView *self)
+{
+    const bool open = gtk_toggle_button_get_active(self->unfold);
+    if (open && gtk_widget_get_first_child(GTK_WIDGET(self->details)) == NULL)
+        add_details(self->details, self->finding);
+    gtk_widget_set_visible(GTK_WIDGET(self->details), open);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(self->unfold), GTK_ACCESSIBLE_STATE_EXPANDED, open,
+                                -1);
+}
+
+static void set_text(GtkLabel *label, const char *text)
+{
+    g_autofree char *shown = ulp_shorten(text, 2000);
+    gtk_label_set_text(label, shown);
+}
+
+GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
+{
+    UlpFindingView *self = g_object_new(ULP_TYPE_FINDING_VIEW, NULL);
+    self->finding = ulp_finding_ref(finding);
+
+    gtk_image_set_from_icon_name(self->icon, ulp_grade_icon_name(finding->grade));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->icon), ulp_grade_title(finding->grade));
+    ulp_name_widget(GTK_WIDGET(self->icon), ulp_grade_title(finding->grade));
+    gtk_widget_add_css_class(GTK_WIDGET(self->icon),
+                             finding->in_force ? ulp_grade_style(finding->grade) : "dim-label");
+    if (finding->in_force)
+        gtk_widget_add_css_class(GTK_WIDGET(self), ulp_grade_name(finding->grade));
+    set_text(self->summary, finding->summary);
+    gtk_widget_set_visible(self->not_in_force, !finding->in_force);
+
+    const bool has_fix = finding->fix != NULL && finding->fix->summary != NULL;
+    gtk_widget_set_visible(self->fix_row, has_fix);
+    if (has_fix)
+        set_text(self->fix_summary, finding->fix->summary);
+    gtk_widget_set_visible(self->apply, (options & ULP_FINDING_OFFERS_FIX) != 0 &&
+                                            fix_changes_setup(finding));
+    gtk_widget_set_visible(self->show_plot, (options & ULP_FINDING_OFFERS_PLOT) != 0 &&
+                                                first_plot(finding) != NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->unfold), (options & ULP_FINDING_FOLDED) != 0);
+    gtk_toggle_button_set_active(self->unfold, (options & ULP_FINDING_FOLDED) == 0);
+    return GTK_WIDGET(self);
+}
+
+static void ulp_finding_view_finalize(GObject *object)
+{
+    g_clear_pointer(&ULP_FINDING_VIEW(object)->finding, ulp_finding_unref);
+    G_OBJECT_CLASS(ulp_finding_view_parent_class)->finalize(object);
+}
+
+static void ulp_finding_view_class_init(UlpFindingViewClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = ulp_finding_view_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/widgets/finding.ui"));
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, icon);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, summary);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, not_in_force);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, fix_row);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, fix_summary);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, apply);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, unfold);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, show_plot);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, details);
+    gtk_widget_class_bind_template_callback(widget_class, on_apply);
+    gtk_widget_class_bind_template_callback(widget_class, on_show_plot);
+    gtk_widget_class_bind_template_callback(widget_class, on_unfold);
+}
+
+static void ulp_finding_view_init(UlpFindingView *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
