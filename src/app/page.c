@@ -1,6 +1,7 @@
 #include "app/page.h"
 
 #include "page-list.h"
+#include "run/registry.h"
 
 typedef struct {
     UlpReport *report;
@@ -24,6 +25,23 @@ const UlpPageInfo *const *ulp_pages(void)
     static const UlpPageInfo *pages[] = {ULP_EACH_PAGE(LIST_PAGE) NULL};
     qsort(pages, G_N_ELEMENTS(pages) - 1, sizeof pages[0], compare_positions);
     return pages;
+}
+
+const UlpPageInfo *ulp_page_find(const char *name)
+{
+    for (const UlpPageInfo *const *page = ulp_pages(); *page != NULL; page++)
+        if (g_strcmp0((*page)->name, name) == 0)
+            return *page;
+    return NULL;
+}
+
+const UlpPageInfo *ulp_page_of_probe(const char *probe)
+{
+    const UlpProbe *descriptor = ulp_probe_find(probe);
+    for (const UlpPageInfo *const *page = ulp_pages(); descriptor != NULL && *page != NULL; page++)
+        if ((*page)->position == (int)descriptor->page)
+            return *page;
+    return NULL;
 }
 
 void ulp_page_view_set_report(UlpPageView *page, UlpReport *report)

@@ -55,6 +55,9 @@ typedef struct {
 
 /* Every page, then NULL. */
 const UlpPageInfo *const *ulp_pages(void);
+/* By name, or as the page of a probe; NULL if there is none. */
+const UlpPageInfo *ulp_page_find(const char *name);
+const UlpPageInfo *ulp_page_of_probe(const char *probe);
 
 /* The finished report that the page shows, or NULL: what Add to Report, Save and Copy for a Bug
  * Report act on. Keeps a reference, and emits "report-changed". */

@@ -14,6 +14,8 @@ enum {
     LONGEST_CHOICE = 200,
 };
 
+static guint result_shown;
+
 struct _UlpReportView {
     GtkBox parent;
 
@@ -95,6 +97,7 @@ static void update(UlpReportView *self)
     }
     hide_if_empty(self->above);
     hide_if_empty(self->below);
+    g_signal_emit(self, result_shown, 0);
 }
 
 void ulp_report_view_set_report(UlpReportView *self, UlpReport *report)
@@ -150,6 +153,8 @@ static void ulp_report_view_dispose(GObject *object)
 static void ulp_report_view_class_init(UlpReportViewClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = ulp_report_view_dispose;
+    result_shown = g_signal_new("result-shown", ULP_TYPE_REPORT_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
+                                NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void ulp_report_view_init(UlpReportView *self)

@@ -1,5 +1,7 @@
 /* Any report, top to bottom: its findings, then one of its results (with a chooser where there are
- * several), then its problems. It does not scroll: put it in a scrolled window. */
+ * several), then its problems. It does not scroll: put it in a scrolled window.
+ *
+ * Signal: void result-shown(UlpReportView *, gpointer), when the report or the choice changed. */
 #pragma once
 
 #include "app/widgets/result-view.h"

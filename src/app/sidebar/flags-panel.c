@@ -53,11 +53,7 @@ static void build_rows(UlpFlagsPanel *self, const UlpDeviceInfo *device)
 
 static char *preset_options(const UlpPreset *preset, const UlpDeviceInfo *device)
 {
-    UlpFlags unsupported = 0;
-    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
-        if (ulp_flag_unsupported(id, device) != NULL)
-            unsupported |= ULP_FLAG(id);
-    return ulp_flag_text_edit(device->api, preset->options, unsupported, 0);
+    return ulp_flag_text_edit(device->api, preset->options, ulp_unsupported_flags(device), 0);
 }
 
 static const char *matching_preset(UlpFlagsPanel *self, const UlpDeviceInfo *device)

@@ -1,0 +1,100 @@
+#include "app/application.h"
+#include "app/screenshot.h"
+#include "app/widgets/file-dialog.h"
+#include "base/language.h"
+#include "config.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    STATUS_COULD_NOT_RUN = 2,
+};
+
+typedef struct {
+    const UlpOptions *options;
+    int status;
+} Launch;
+
+static int fail(const char *message)
+{
+    g_printerr("ulpscope: %s\n", message);
+    return STATUS_COULD_NOT_RUN;
+}
+
+static int take_screenshot(UlpApplication *application, const UlpOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    UlpWindow *window = ulp_application_open(application, options,
+                                             options->files != NULL ? options->files[0] : NULL, &error);
+    if (window == NULL)
+        return fail(error->message);
+    const bool taken = ulp_take_screenshot(window, options, &error);
+    gtk_window_destroy(GTK_WINDOW(window));
+    return taken ? EXIT_SUCCESS : fail(error->message);
+}
+
+static GtkWindow *measuring_window(UlpApplication *application, const UlpOptions *options)
+{
+    GtkWindow *window = GTK_WINDOW(ulp_application_open(application, options, NULL, NULL));
+    gtk_window_present(window);
+    return window;
+}
+
+/* Whoever opened a file by a double click sees no standard error, so a window says it too. */
+static void open_windows(UlpApplication *application, const UlpOptions *options)
+{
+    GtkWindow *fallback = options->files == NULL ? measuring_window(application, options) : NULL;
+    for (char **path = options->files; path != NULL && *path != NULL; path++) {
+        g_autoptr(GError) error = NULL;
+        UlpWindow *window = ulp_application_open(application, options, *path, &error);
+        if (window != NULL) {
+            gtk_window_present(GTK_WINDOW(window));
+            continue;
+        }
+        fail(error->message);
+        if (fallback == NULL)
+            fallback = measuring_window(application, options);
+        ulp_show_failure(GTK_WIDGET(fallback), _("Cannot Open the Report"), error->message);
+    }
+}
+
+static void on_activate(UlpApplication *application, Launch *launch)
+{
+    const UlpOptions *options = launch->options;
+    if (options->dark || options->screenshot != NULL)
+        adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
+                                           options->dark ? ADW_COLOR_SCHEME_FORCE_DARK
+                                                         : ADW_COLOR_SCHEME_FORCE_LIGHT);
+    if (options->screenshot != NULL)
+        launch->status = take_screenshot(application, options);
+    else
+        open_windows(application, options);
+}
+
+int main(int argc G_GNUC_UNUSED, char **argv)
+{
+    ulp_application_prepare_environment();
+    ulp_language_init(true);
+    gtk_disable_setlocale();
+    g_set_prgname("ulpscope");
+    g_set_application_name("Ulpscope");
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpOptions) options = ulp_options_parse(argv, &error);
+    if (options == NULL)
+        return fail(error->message);
+    if (options->version) {
+        g_print("ulpscope %s\n", ULP_VERSION);
+        return EXIT_SUCCESS;
+    }
+    if (!gtk_init_check())
+        return fail(_("There is no display to open a window on. ulpscope-cli needs none."));
+
+    g_autoptr(UlpMachine) machine =
+        ulp_machine_new(&(UlpMachineOptions){.timeout = options->timeout, .nvrtc = options->nvrtc});
+    g_autoptr(UlpApplication) application = ulp_application_new(machine);
+    Launch launch = {.options = options};
+    g_signal_connect(application, "activate", G_CALLBACK(on_activate), &launch);
+    const int status = g_application_run(G_APPLICATION(application), 1, argv);
+    return status != EXIT_SUCCESS ? status : launch.status;
+}

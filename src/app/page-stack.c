@@ -1,0 +1,253 @@
+#include "app/page-stack.h"
+
+#include "app/saved-page.h"
+#include "app/widgets/parts.h"
+#include "app/widgets/runner.h"
+#include "probe/probe.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    /* Changes that come closer together than this start one run. */
+    GATHER_MS = 15,
+};
+
+typedef struct {
+    const UlpPageInfo *info;
+    UlpPageView *view;
+    char *setup; /* the one that it last saw */
+} Slot;
+
+struct _UlpPageStack {
+    GObject parent;
+
+    AdwViewStack *stack;
+    UlpSession *session;
+    GArray *slots; /* Slot */
+    guint pending;
+};
+
+G_DEFINE_FINAL_TYPE(UlpPageStack, ulp_page_stack, G_TYPE_OBJECT)
+
+static Slot *slot_of(UlpPageStack *self, const UlpPageInfo *info)
+{
+    for (guint i = 0; i < self->slots->len; i++)
+        if (g_array_index(self->slots, Slot, i).info == info)
+            return &g_array_index(self->slots, Slot, i);
+    return NULL;
+}
+
+const UlpPageInfo *ulp_page_stack_current(UlpPageStack *self)
+{
+    return ulp_page_find(adw_view_stack_get_visible_child_name(self->stack));
+}
+
+static Slot *current_slot(UlpPageStack *self)
+{
+    return slot_of(self, ulp_page_stack_current(self));
+}
+
+static bool can_measure(UlpPageStack *self)
+{
+    return ulp_session_saved(self->session) == NULL && ulp_session_device(self->session) != NULL;
+}
+
+static void refresh_if_outdated(UlpPageStack *self)
+{
+    Slot *slot = current_slot(self);
+    if (slot == NULL || !can_measure(self))
+        return;
+    const char *id = ulp_session_device(self->session)->id;
+    g_autofree char *setup = slot->info->uses_flags
+                                 ? g_strjoin(" ", id, ulp_fma_name(ulp_session_fma(self->session)),
+                                             ulp_session_flags(self->session), NULL)
+                                 : g_strdup(id);
+    if (g_strcmp0(setup, slot->setup) == 0)
+        return;
+    g_free(slot->setup);
+    slot->setup = g_steal_pointer(&setup);
+    if (ULP_PAGE_VIEW_GET_CLASS(slot->view)->refresh != NULL)
+        ULP_PAGE_VIEW_GET_CLASS(slot->view)->refresh(slot->view);
+}
+
+static void on_gathered(gpointer context)
+{
+    UlpPageStack *self = context;
+    self->pending = 0;
+    refresh_if_outdated(self);
+    ulp_session_end_work(self->session);
+}
+
+static void queue_refresh(UlpPageStack *self)
+{
+    if (self->pending != 0)
+        return;
+    ulp_session_begin_work(self->session);
+    self->pending = g_timeout_add_once(GATHER_MS, on_gathered, self);
+}
+
+static UlpPageView *make_page(const UlpPageInfo *info, const UlpReport *saved)
+{
+    if (saved == NULL || info->position > ULP_PAGE_CASE)
+        return g_object_new(info->get_type(), NULL);
+    g_autoptr(GTypeClass) class = g_type_class_ref(info->get_type());
+    const bool shows_saved = ULP_PAGE_VIEW_CLASS(class)->show_saved != NULL;
+    if (!ulp_report_reaches_page(saved, info, shows_saved))
+        return NULL;
+    return shows_saved ? g_object_new(info->get_type(), NULL) : ulp_saved_page_new(info);
+}
+
+static void start_page(const Slot *slot, GVariant *drafts, UlpReport *saved)
+{
+    g_autoptr(GVariant) draft =
+        drafts != NULL ? g_variant_lookup_value(drafts, slot->info->name, G_VARIANT_TYPE_VARDICT)
+                       : NULL;
+    if (draft == NULL)
+        draft = g_variant_ref_sink(g_variant_new("a{sv}", NULL));
+    const UlpPageViewClass *class = ULP_PAGE_VIEW_GET_CLASS(slot->view);
+    if (class->start != NULL)
+        class->start(slot->view, draft);
+    if (saved != NULL && class->show_saved != NULL)
+        class->show_saved(slot->view, saved);
+}
+
+UlpPageStack *ulp_page_stack_new(AdwViewStack *stack, GVariant *drafts)
+{
+    UlpPageStack *self = g_object_new(ULP_TYPE_PAGE_STACK, NULL);
+    self->stack = stack;
+    self->session = g_object_ref(ulp_session_of(GTK_WIDGET(stack)));
+    UlpReport *saved = ulp_session_saved(self->session);
+    for (const UlpPageInfo *const *info = ulp_pages(); *info != NULL; info++) {
+        const Slot slot = {.info = *info, .view = make_page(*info, saved)};
+        if (slot.view == NULL)
+            continue;
+        g_array_append_val(self->slots, slot);
+        adw_view_stack_add_titled_with_icon(stack, GTK_WIDGET(slot.view), slot.info->name,
+                                            _(slot.info->title), slot.info->icon);
+    }
+    for (guint i = 0; i < self->slots->len; i++)
+        start_page(&g_array_index(self->slots, Slot, i), drafts, saved);
+    g_signal_connect_object(stack, "notify::visible-child", G_CALLBACK(queue_refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->session, "setup-changed", G_CALLBACK(queue_refresh), self,
+                            G_CONNECT_SWAPPED);
+    return self;
+}
+
+UlpPageView *ulp_page_stack_page(UlpPageStack *self, const UlpPageInfo *info)
+{
+    const Slot *slot = slot_of(self, info);
+    return slot != NULL ? slot->view : NULL;
+}
+
+bool ulp_page_stack_show(UlpPageStack *self, const UlpPageInfo *info)
+{
+    UlpPageView *page = ulp_page_stack_page(self, info);
+    if (page != NULL)
+        adw_view_stack_set_visible_child(self->stack, GTK_WIDGET(page));
+    return page != NULL;
+}
+
+void ulp_page_stack_show_nth(UlpPageStack *self, guint index)
+{
+    if (index < self->slots->len)
+        ulp_page_stack_show(self, g_array_index(self->slots, Slot, index).info);
+}
+
+bool ulp_page_stack_open(UlpPageStack *self, const UlpRequest *request)
+{
+    Slot *slot = slot_of(self, ulp_page_of_probe(request->probe));
+    if (slot == NULL || ULP_PAGE_VIEW_GET_CLASS(slot->view)->open == NULL)
+        return false;
+    ULP_PAGE_VIEW_GET_CLASS(slot->view)->open(slot->view, request);
+    g_clear_pointer(&slot->setup, g_free);
+    ulp_page_stack_show(self, slot->info);
+    queue_refresh(self);
+    return true;
+}
+
+void ulp_page_stack_run(UlpPageStack *self)
+{
+    Slot *slot = current_slot(self);
+    if (slot == NULL || !can_measure(self))
+        return;
+    const UlpPageViewClass *class = ULP_PAGE_VIEW_GET_CLASS(slot->view);
+    if (class->run != NULL)
+        class->run(slot->view);
+    else if (class->refresh != NULL)
+        class->refresh(slot->view);
+}
+
+static UlpRunner *next_runner(UlpPageStack *self, UlpRunner *after)
+{
+    GtkWidget *page = adw_view_stack_get_visible_child(self->stack);
+    return page != NULL ? ULP_RUNNER(ulp_find_widget(page, ULP_TYPE_RUNNER, GTK_WIDGET(after)))
+                        : NULL;
+}
+
+bool ulp_page_stack_stop(UlpPageStack *self)
+{
+    bool stopped = false;
+    for (UlpRunner *runner = NULL; (runner = next_runner(self, runner)) != NULL;) {
+        stopped = stopped || ulp_runner_is_running(runner);
+        ulp_runner_stop(runner);
+    }
+    return stopped;
+}
+
+const char *ulp_page_stack_error(UlpPageStack *self)
+{
+    for (UlpRunner *runner = NULL; (runner = next_runner(self, runner)) != NULL;)
+        if (ulp_runner_error(runner) != NULL)
+            return ulp_runner_error(runner);
+    return NULL;
+}
+
+GVariant *ulp_page_stack_drafts(UlpPageStack *self)
+{
+    GVariantBuilder drafts = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_VARDICT);
+    for (guint i = 0; i < self->slots->len; i++) {
+        const Slot *slot = &g_array_index(self->slots, Slot, i);
+        const UlpPageViewClass *class = ULP_PAGE_VIEW_GET_CLASS(slot->view);
+        GVariant *draft = class->draft != NULL ? class->draft(slot->view) : NULL;
+        if (draft != NULL)
+            g_variant_builder_add(&drafts, "{sv}", slot->info->name, draft);
+    }
+    return g_variant_builder_end(&drafts);
+}
+
+bool ulp_page_stack_has_unsaved_work(UlpPageStack *self)
+{
+    for (guint i = 0; i < self->slots->len; i++) {
+        UlpPageView *page = g_array_index(self->slots, Slot, i).view;
+        const UlpPageViewClass *class = ULP_PAGE_VIEW_GET_CLASS(page);
+        if (class->has_unsaved_work != NULL && class->has_unsaved_work(page))
+            return true;
+    }
+    return false;
+}
+
+static void ulp_page_stack_finalize(GObject *object)
+{
+    UlpPageStack *self = ULP_PAGE_STACK(object);
+    g_clear_handle_id(&self->pending, g_source_remove);
+    g_clear_object(&self->session);
+    g_array_unref(self->slots);
+    G_OBJECT_CLASS(ulp_page_stack_parent_class)->finalize(object);
+}
+
+static void ulp_page_stack_class_init(UlpPageStackClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = ulp_page_stack_finalize;
+}
+
+static void slot_clear(Slot *slot)
+{
+    g_free(slot->setup);
+}
+
+static void ulp_page_stack_init(UlpPageStack *self)
+{
+    self->slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+    g_array_set_clear_func(self->slots, (GDestroyNotify)slot_clear);
+}
