@@ -7,9 +7,11 @@
 /* In place of g_test_init(). Settings go to a folder of the test's own. */
 void test_app_init(int *argc, char ***argv);
 
-/* Opens a window as `ulpscope ARGUMENTS` would, split as a shell would, and lets it settle. */
+/* Opens a window as a first `ulpscope ARGUMENTS` would, split as a shell would, and lets it settle. */
 GtkWindow *test_window_open(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* Closes it without asking. */
+/* Opens one with the settings that gtk_window_close() left. */
+GtkWindow *test_window_reopen(void);
+/* Closes it without asking, and without remembering anything. */
 void test_window_close(GtkWindow *window);
 
 /* Runs the main loop until a device is chosen, nothing runs, and all has been laid out. */
@@ -23,6 +25,9 @@ void test_app_spin(gint64 since, const char *condition);
 /* The page in sight. */
 UlpPageView *test_window_page(GtkWindow *window);
 
+/* The dialog above the window, or NULL. */
+GtkWindow *test_dialog_of(GtkWindow *window);
+
 /* The first widget in sight below `root` of that type, and with that ID in its template or that
  * widget name unless `id` is NULL. NULL if there is none. */
 GtkWidget *test_find(gpointer root, GType type, const char *id);
@@ -32,7 +37,9 @@ bool test_shows(gpointer root, const char *part);
 /* Asserts that, and prints all text in sight if not. */
 void test_assert_shows(gpointer root, const char *part);
 
-/* Presses the button, switch or row in sight that has this label, title or tooltip. */
+/* The button, switch or row in sight that has this label, tooltip or name; or NULL. */
+GtkWidget *test_control(gpointer root, const char *label);
+/* Presses it, and asserts that it can be pressed. */
 void test_press(gpointer root, const char *label);
 /* Replaces the text of the entry with this ID or name, and presses Enter. */
 void test_type(gpointer root, const char *id, const char *text);

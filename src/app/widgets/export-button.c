@@ -2,7 +2,9 @@
 
 #include "app/page.h"
 #include "app/widgets/file-dialog.h"
+#include "plot/file.h"
 #include "plot/picture.h"
+#include "report/csv.h"
 
 #include <glib/gi18n.h>
 
@@ -11,7 +13,13 @@ enum {
 };
 
 /* In the order of the template's list. */
-static const char *const endings[] = {".png", ".svg", ".pdf"};
+enum {
+    FORMAT_PNG,
+    FORMAT_SVG,
+    FORMAT_PDF,
+    FORMAT_CSV,
+};
+static const char *const endings[] = {".png", ".svg", ".pdf", ".csv"};
 
 struct _UlpExportButton {
     AdwBin parent;
@@ -60,14 +68,24 @@ static void on_copy(UlpExportButton *self)
     ulp_session_toast(ulp_session_of(GTK_WIDGET(self)), _("Copied to the clipboard"));
 }
 
+static bool save(UlpExportButton *self, const char *path, GError **error)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    if (g_str_has_suffix(lower, endings[FORMAT_CSV])) {
+        g_autofree char *csv = ulp_result_to_csv(ulp_plot_view_result(self->plot), NULL, error);
+        return csv != NULL && ulp_file_save(path, csv, strlen(csv), error);
+    }
+    g_autoptr(UlpPlot) plot = picture_of(self);
+    const UlpPictureSize size = size_of(self);
+    return ulp_plot_save(plot, path, &size, error);
+}
+
 void ulp_export_button_save(UlpExportButton *self, const char *path)
 {
-    g_autoptr(UlpPlot) plot = picture_of(self);
-    if (plot == NULL)
+    if (ulp_plot_view_result(self->plot) == NULL)
         return;
-    const UlpPictureSize size = size_of(self);
     g_autoptr(GError) error = NULL;
-    if (ulp_plot_save(plot, path, &size, &error))
+    if (save(self, path, &error))
         ulp_say_saved(GTK_WIDGET(self), path);
     else
         ulp_show_failure(GTK_WIDGET(self), _("Cannot Save the Figure"), error->message);
@@ -102,6 +120,14 @@ static void on_save(UlpExportButton *self)
     ulp_ask_file_to_save(GTK_WIDGET(self), _("Save Figure"), name, on_path);
 }
 
+static void on_format(UlpExportButton *self)
+{
+    const guint format = gtk_drop_down_get_selected(self->format);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->look), format != FORMAT_CSV);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->width), format != FORMAT_CSV);
+    gtk_widget_set_sensitive(GTK_WIDGET(self->scale), format == FORMAT_PNG);
+}
+
 void ulp_export_button_set_source(UlpExportButton *self, UlpPlotView *plot, UlpReport *report)
 {
     g_autoptr(UlpReport) before = self->report;
@@ -125,6 +151,7 @@ static void ulp_export_button_class_init(UlpExportButtonClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpExportButton, look);
     gtk_widget_class_bind_template_child(widget_class, UlpExportButton, width);
     gtk_widget_class_bind_template_child(widget_class, UlpExportButton, scale);
+    gtk_widget_class_bind_template_callback(widget_class, on_format);
     gtk_widget_class_bind_template_callback(widget_class, on_copy);
     gtk_widget_class_bind_template_callback(widget_class, on_save);
 }

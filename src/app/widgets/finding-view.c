@@ -103,7 +103,7 @@ static void add_details(GtkBox *box, const UlpFinding *finding)
     if (finding->detail != NULL)
         gtk_box_append(box, ulp_text_new(finding->detail, NULL));
     g_autoptr(GString) facts = g_string_new(NULL);
-    g_string_printf(facts, _("Grade: %s"), ulp_grade_title(finding->grade));
+    g_string_printf(facts, _("Grade: %s"), ulp_finding_verdict(finding));
     if (finding->cause != ULP_CAUSE_NONE) {
         g_string_append(facts, " · ");
         g_string_append_printf(facts, _("Cause: %s"), ulp_cause_title(finding->cause));
@@ -139,12 +139,15 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
     UlpFindingView *self = g_object_new(ULP_TYPE_FINDING_VIEW, NULL);
     self->finding = ulp_finding_ref(finding);
 
-    gtk_image_set_from_icon_name(self->icon, ulp_grade_icon_name(finding->grade));
-    gtk_widget_set_tooltip_text(GTK_WIDGET(self->icon), ulp_grade_title(finding->grade));
-    ulp_name_widget(GTK_WIDGET(self->icon), ulp_grade_title(finding->grade));
+    const bool untested = ulp_finding_is_untested(finding);
+    const bool counts = finding->in_force && !untested;
+    gtk_image_set_from_icon_name(self->icon, untested ? "dialog-question-symbolic"
+                                                      : ulp_grade_icon_name(finding->grade));
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->icon), ulp_finding_verdict(finding));
+    ulp_name_widget(GTK_WIDGET(self->icon), ulp_finding_verdict(finding));
     gtk_widget_add_css_class(GTK_WIDGET(self->icon),
-                             finding->in_force ? ulp_grade_style(finding->grade) : "dim-label");
-    if (finding->in_force)
+                             counts ? ulp_grade_style(finding->grade) : "dim-label");
+    if (counts)
         gtk_widget_add_css_class(GTK_WIDGET(self), ulp_grade_name(finding->grade));
     set_text(self->summary, finding->summary);
     gtk_widget_set_visible(self->not_in_force, !finding->in_force);

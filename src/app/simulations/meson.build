@@ -1,0 +1,3 @@
+app_sources += files('page.c')
+app_resources += ['ui/simulations/page.ui']
+app_pages += 'simulations'
