@@ -35,7 +35,8 @@ UlpWindow *ulp_application_new_window(UlpApplication *self, const UlpOptions *op
                                       UlpReport *report, const char *name, GError **error)
 {
     g_autoptr(GSettings) settings = options->screenshot == NULL ? ulp_settings_open() : NULL;
-    const UlpWish wish = {.device_id = options->device, .flags = options->flags, .fma = options->fma};
+    const UlpWish wish = {
+        .device_id = options->device, .flags = options->flags, .fma = options->fma};
     g_autoptr(UlpSession) session =
         report != NULL ? ulp_session_new(self->machine, report, &wish)
                        : ulp_settings_new_session(settings, self->machine, wish, options->has_fma);
@@ -81,8 +82,8 @@ static void on_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *unused G_GNU
 static void on_quit(GSimpleAction *action G_GNUC_UNUSED, GVariant *unused G_GNUC_UNUSED,
                     gpointer context)
 {
-    g_autolist(GtkWindow) windows =
-        g_list_copy_deep(gtk_application_get_windows(context), (GCopyFunc)(GCallback)g_object_ref, NULL);
+    g_autolist(GtkWindow) windows = g_list_copy_deep(gtk_application_get_windows(context),
+                                                     (GCopyFunc)(GCallback)g_object_ref, NULL);
     for (GList *window = windows; window != NULL; window = window->next)
         gtk_window_close(window->data);
 }

@@ -24,8 +24,8 @@ static int fail(const char *message)
 static int take_screenshot(UlpApplication *application, const UlpOptions *options)
 {
     g_autoptr(GError) error = NULL;
-    UlpWindow *window = ulp_application_open(application, options,
-                                             options->files != NULL ? options->files[0] : NULL, &error);
+    UlpWindow *window = ulp_application_open(
+        application, options, options->files != NULL ? options->files[0] : NULL, &error);
     if (window == NULL)
         return fail(error->message);
     const bool taken = ulp_take_screenshot(window, options, &error);

@@ -49,7 +49,8 @@ static bool read_words(char *const *arguments, UlpOptions *options, Words *words
         {"probe", 0, 0, G_OPTION_ARG_STRING, &words->probe,
          N_("Start with this experiment, named as its ulpscope-cli command"), N_("NAME")},
         {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &words->settings,
-         N_("Set a parameter of the experiment, or else an input of the formula"), N_("NAME=VALUE")},
+         N_("Set a parameter of the experiment, or else an input of the formula"),
+         N_("NAME=VALUE")},
         {"type", 0, 0, G_OPTION_ARG_STRING, &words->type, N_("Start with this floating-point type"),
          "f16|f32|f64"},
         {"result", 0, 0, G_OPTION_ARG_INT, &options->result,
@@ -91,7 +92,8 @@ static bool read_size(const char *text, UlpOptions *options, GError **error)
     return true;
 }
 
-static bool add_setting(UlpRequest *request, const UlpProbe *probe, const char *text, GError **error)
+static bool add_setting(UlpRequest *request, const UlpProbe *probe, const char *text,
+                        GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "=", 2);
     if (g_strv_length(parts) != 2)

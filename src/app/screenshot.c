@@ -55,7 +55,9 @@ static bool save_picture(GtkWidget *window, const char *path, GError **error)
 bool ulp_take_screenshot(UlpWindow *window, const UlpOptions *options, GError **error)
 {
     GtkWidget *widget = GTK_WIDGET(window);
-    g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+    /* GNOME's own look, so that a manual's pictures match wherever they were made. */
+    g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-font-name",
+                 "Cantarell 11", "gtk-decoration-layout", ":close", NULL);
     /* The picture has the size that was asked for, whatever the screen, and no frame or pointer. */
     int width = 0;
     int height = 0;

@@ -67,7 +67,8 @@ void ulp_settings_remember_session(GSettings *settings, UlpSession *session)
     g_settings_set_string(settings, "fma", ulp_fma_name(ulp_session_fma(session)));
     GVariantBuilder flags = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{ss}"));
     for (UlpApi api = ULP_API_CPU; api <= ULP_API_CC; api++)
-        g_variant_builder_add(&flags, "{ss}", ulp_api_name(api), ulp_session_api_flags(session, api));
+        g_variant_builder_add(&flags, "{ss}", ulp_api_name(api),
+                              ulp_session_api_flags(session, api));
     g_settings_set_value(settings, "flags", g_variant_builder_end(&flags));
 }
 

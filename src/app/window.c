@@ -201,7 +201,8 @@ static gboolean ulp_window_close_request(GtkWindow *window)
     return GTK_WINDOW_CLASS(ulp_window_parent_class)->close_request(window);
 }
 
-static void on_run(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *unused G_GNUC_UNUSED)
+static void on_run(GtkWidget *widget, const char *action G_GNUC_UNUSED,
+                   GVariant *unused G_GNUC_UNUSED)
 {
     ulp_page_stack_run(ULP_WINDOW(widget)->pages);
 }
@@ -246,8 +247,8 @@ static void ulp_window_class_init(UlpWindowClass *class)
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F9, 0, "window.sidebar", NULL);
     gtk_widget_class_add_binding(widget_class, GDK_KEY_Escape, 0, on_escape, NULL);
     for (guint i = 0; ulp_pages()[i] != NULL; i++)
-        gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + i, GDK_ALT_MASK, "window.page",
-                                            "u", i);
+        gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + i, GDK_ALT_MASK,
+                                            "window.page", "u", i);
 
     g_type_ensure(ULP_TYPE_DEVICE_LIST);
     g_type_ensure(ULP_TYPE_FLAGS_PANEL);

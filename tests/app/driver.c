@@ -122,7 +122,8 @@ GtkWindow *test_dialog_of(GtkWindow *window)
 {
     g_autoptr(GList) windows = gtk_window_list_toplevels();
     for (const GList *each = windows; each != NULL; each = each->next)
-        if (gtk_window_get_transient_for(each->data) == window && gtk_widget_get_visible(each->data))
+        if (gtk_window_get_transient_for(each->data) == window &&
+            gtk_widget_get_visible(each->data))
             return each->data;
     return NULL;
 }
@@ -170,7 +171,8 @@ static bool can_be_pressed(GtkWidget *widget)
 {
     return GTK_IS_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) ||
            GTK_IS_SWITCH(widget) || GTK_IS_EXPANDER(widget) ||
-           (GTK_IS_LIST_BOX_ROW(widget) && gtk_list_box_row_get_activatable(GTK_LIST_BOX_ROW(widget)));
+           (GTK_IS_LIST_BOX_ROW(widget) &&
+            gtk_list_box_row_get_activatable(GTK_LIST_BOX_ROW(widget)));
 }
 
 /* What a click on the widget operates, if the widget goes by that label. */

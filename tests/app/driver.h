@@ -7,7 +7,8 @@
 /* In place of g_test_init(). Settings go to a folder of the test's own. */
 void test_app_init(int *argc, char ***argv);
 
-/* Opens a window as a first `ulpscope ARGUMENTS` would, split as a shell would, and lets it settle. */
+/* Opens a window as a first `ulpscope ARGUMENTS` would, split as a shell would, and lets it settle.
+ */
 GtkWindow *test_window_open(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Opens one with the settings that gtk_window_close() left. */
 GtkWindow *test_window_reopen(void);

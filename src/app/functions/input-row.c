@@ -61,8 +61,9 @@ static void add_entry(UlpInputRow *self, const char *name)
 {
     const char *value = g_hash_table_lookup(self->values, name);
     g_autofree char *id = g_strconcat("input-", name, NULL);
-    GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "text", value != NULL ? value : "1", "name", id,
-                                    "width-chars", VALUE_WIDTH, "max-width-chars", VALUE_WIDTH, NULL);
+    GtkWidget *entry =
+        g_object_new(GTK_TYPE_ENTRY, "text", value != NULL ? value : "1", "name", id, "width-chars",
+                     VALUE_WIDTH, "max-width-chars", VALUE_WIDTH, NULL);
     g_signal_connect(entry, "changed", G_CALLBACK(on_value), self);
     ulp_entry_activate_on_leave(GTK_ENTRY(entry));
     g_signal_connect_swapped(entry, "activate", G_CALLBACK(self->changed), self->context);
@@ -155,7 +156,8 @@ void ulp_input_row_read(UlpInputRow *self, UlpRequest *request)
     for (guint i = 0; i < self->entries->len; i++) {
         if (i == gtk_drop_down_get_selected(self->varied))
             continue;
-        g_autofree char *value = g_strstrip(g_strdup(gtk_editable_get_text(self->entries->pdata[i])));
+        g_autofree char *value =
+            g_strstrip(g_strdup(gtk_editable_get_text(self->entries->pdata[i])));
         g_autofree char *setting = g_strjoin("=", self->names[i], value, NULL);
         ulp_request_add(request, "set", setting);
     }

@@ -34,7 +34,8 @@ static void fill_menu(GtkMenuButton *button, gpointer context)
     const int side = button == self->buttons[AGAINST] ? AGAINST : DEVICE;
     const UlpDeviceInfo *device = ulp_session_device(session);
     const char *chosen = side == DEVICE && device != NULL ? device->id : self->against;
-    g_simple_action_set_state(self->actions[side], g_variant_new_string(chosen != NULL ? chosen : cpu_id));
+    g_simple_action_set_state(self->actions[side],
+                              g_variant_new_string(chosen != NULL ? chosen : cpu_id));
 
     g_autofree char *action = g_strconcat("heads.", action_names[side], NULL);
     g_autoptr(GMenu) menu = g_menu_new();
@@ -126,10 +127,11 @@ static void ulp_panel_heads_init(UlpPanelHeads *self)
         g_action_map_add_action(G_ACTION_MAP(group), G_ACTION(action));
         self->actions[side] = action;
 
-        self->labels[side] = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-        self->buttons[side] = g_object_new(
-            GTK_TYPE_MENU_BUTTON, "child", self->labels[side], "always-show-arrow", TRUE, "has-frame",
-            FALSE, "halign", GTK_ALIGN_CENTER, "name", action_names[side], NULL);
+        self->labels[side] =
+            g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+        self->buttons[side] = g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->labels[side],
+                                           "always-show-arrow", TRUE, "has-frame", FALSE, "halign",
+                                           GTK_ALIGN_CENTER, "name", action_names[side], NULL);
         ulp_name_widget(GTK_WIDGET(self->buttons[side]), names[side]);
         gtk_menu_button_set_create_popup_func(self->buttons[side], fill_menu, self, NULL);
         gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->buttons[side]));

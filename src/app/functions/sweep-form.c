@@ -134,7 +134,8 @@ void ulp_sweep_form_write(UlpSweepForm *self, const UlpRequest *request)
 {
     const bool exhaustive = ulp_request_switch(request, "exhaustive");
     const char *formula = ulp_request_get(request, "formula");
-    const UlpCatalogueEntry *entry = formula != NULL ? ulp_catalogue_find(formula) : ulp_catalogue();
+    const UlpCatalogueEntry *entry =
+        formula != NULL ? ulp_catalogue_find(formula) : ulp_catalogue();
     self->writing = true;
     set_text(self->formula, entry != NULL ? entry->formula : formula);
     ulp_input_row_write(self->inputs, formula_of(self), request);

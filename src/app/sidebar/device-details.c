@@ -32,7 +32,8 @@ static void add_identity(AdwPreferencesGroup *group, const UlpDeviceInfo *device
     add_fact(group, _("Cannot be used"), device->unusable);
     add_fact(group, _("Note"), device->note);
     add_fact(group, _("Command-line ID"), device->id);
-    add_fact(group, _("API"), *device->version != '\0' ? device->version : ulp_api_title(device->api));
+    add_fact(group, _("API"),
+             *device->version != '\0' ? device->version : ulp_api_title(device->api));
     add_fact(group, _("Vendor"), device->vendor);
     add_fact(group, _("Platform"), device->platform);
     add_fact(group, _("Driver"), device->driver);
@@ -74,7 +75,8 @@ void ulp_show_device_details(GtkWidget *owner, const UlpDeviceInfo *device)
     add_ability(abilities, _("Half precision (f16)"), device->f16);
     add_ability(abilities, _("Double precision (f64)"), device->f64);
     add_ability(abilities, _("Subnormal numbers in f32"), device->subnormals);
-    add_ability(abilities, _("Correctly rounded divide and root"), device->correctly_rounded_divide);
+    add_ability(abilities, _("Correctly rounded divide and root"),
+                device->correctly_rounded_divide);
 
     AdwPreferencesGroup *compilers =
         ADW_PREFERENCES_GROUP(gtk_builder_get_object(builder, "compilers"));

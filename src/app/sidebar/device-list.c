@@ -31,7 +31,8 @@ static const UlpDeviceInfo *device_of(GtkWidget *row)
 
 static void on_details(GtkWidget *button)
 {
-    ulp_show_device_details(button, device_of(gtk_widget_get_ancestor(button, GTK_TYPE_LIST_BOX_ROW)));
+    ulp_show_device_details(button,
+                            device_of(gtk_widget_get_ancestor(button, GTK_TYPE_LIST_BOX_ROW)));
 }
 
 static GtkWidget *line_new(const char *text, bool second)
@@ -161,7 +162,8 @@ static void on_row_selected(UlpDeviceList *self, GtkWidget *row)
 static void on_row_activated(UlpDeviceList *self, GtkWidget *row)
 {
     if (device_of(row) == NULL)
-        ulp_show_failure(row, _("A Driver Did Not Work"), g_object_get_data(G_OBJECT(row), "problem"));
+        ulp_show_failure(row, _("A Driver Did Not Work"),
+                         g_object_get_data(G_OBJECT(row), "problem"));
     else if (ulp_session_saved(self->session) != NULL)
         ulp_show_device_details(row, device_of(row));
 }

@@ -35,8 +35,9 @@ static void on_edited(FlagRow *row)
         const guint chosen = gtk_drop_down_get_selected(GTK_DROP_DOWN(row->control));
         added = chosen > 0 && chosen <= row->choice_count ? ULP_FLAG(row->choices[chosen - 1]) : 0;
     }
-    g_autofree char *flags = ulp_flag_text_edit(
-        ulp_flag(row->id)->api, ulp_session_flags(row->session), ulp_flag_row_covers(row->id), added);
+    g_autofree char *flags =
+        ulp_flag_text_edit(ulp_flag(row->id)->api, ulp_session_flags(row->session),
+                           ulp_flag_row_covers(row->id), added);
     ulp_session_choose_flags(row->session, flags, ulp_session_fma(row->session));
 }
 
@@ -92,7 +93,8 @@ void ulp_flag_row_update(GtkWidget *widget)
         update_switch(row, ulp_session_flags(row->session));
     else
         update_choice(row, ulp_session_flags(row->session));
-    gtk_accessible_update_property(GTK_ACCESSIBLE(row->control), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+    gtk_accessible_update_property(GTK_ACCESSIBLE(row->control),
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                    gtk_label_get_text(row->help), -1);
     row->updating = false;
 }

@@ -58,7 +58,8 @@ static char *preset_options(const UlpPreset *preset, const UlpDeviceInfo *device
 
 static const char *matching_preset(UlpFlagsPanel *self, const UlpDeviceInfo *device)
 {
-    g_autofree char *options = ulp_flag_text_edit(device->api, ulp_session_flags(self->session), 0, 0);
+    g_autofree char *options =
+        ulp_flag_text_edit(device->api, ulp_session_flags(self->session), 0, 0);
     for (const UlpPreset *preset = ulp_presets(); preset->title != NULL; preset++) {
         g_autofree char *its = preset->api == device->api ? preset_options(preset, device) : NULL;
         if (g_strcmp0(its, options) == 0 && preset->fma == ulp_session_fma(self->session))

@@ -43,9 +43,11 @@ static void on_edited(UlpControls *self)
 static char *read_control(const Control *control)
 {
     if (GTK_IS_CHECK_BUTTON(control->widget))
-        return g_strdup(gtk_check_button_get_active(GTK_CHECK_BUTTON(control->widget)) ? "true" : "");
+        return g_strdup(gtk_check_button_get_active(GTK_CHECK_BUTTON(control->widget)) ? "true"
+                                                                                       : "");
     if (GTK_IS_DROP_DOWN(control->widget))
-        return g_strdup(control->values[gtk_drop_down_get_selected(GTK_DROP_DOWN(control->widget))]);
+        return g_strdup(
+            control->values[gtk_drop_down_get_selected(GTK_DROP_DOWN(control->widget))]);
     return g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(control->widget))));
 }
 
@@ -134,7 +136,8 @@ static Control control_new(UlpControls *self, const UlpParameter *parameter)
         control.widget = entry_new(parameter);
     }
     gtk_widget_set_name(control.widget, parameter->name);
-    gtk_widget_set_tooltip_text(control.widget, parameter->help != NULL ? _(parameter->help) : NULL);
+    gtk_widget_set_tooltip_text(control.widget,
+                                parameter->help != NULL ? _(parameter->help) : NULL);
     write_control(&control, parameter->fallback != NULL ? parameter->fallback : "");
     g_signal_connect_object(control.widget, signal, G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
     return control;
@@ -151,8 +154,8 @@ static void place(UlpControls *self, const Control *control)
         return;
     }
     const int row = self->advanced_rows++;
-    gtk_grid_attach(self->advanced, control->widget, names_itself ? 0 : 1, row, names_itself ? 2 : 1,
-                    1);
+    gtk_grid_attach(self->advanced, control->widget, names_itself ? 0 : 1, row,
+                    names_itself ? 2 : 1, 1);
     if (names_itself)
         return;
     ulp_name_widget(control->widget, _(parameter->title));
@@ -183,9 +186,9 @@ static GtkWidget *advanced_button_new(GtkGrid *grid)
     GtkWidget *scroller =
         g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", grid, "hscrollbar-policy", GTK_POLICY_NEVER,
                      "propagate-natural-height", TRUE, "max-content-height", TALLEST_POPOVER, NULL);
-    GtkWidget *button = g_object_new(
-        GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "tooltip-text", _("More Options"),
-        "popover", g_object_new(GTK_TYPE_POPOVER, "child", scroller, NULL), NULL);
+    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic",
+                                     "tooltip-text", _("More Options"), "popover",
+                                     g_object_new(GTK_TYPE_POPOVER, "child", scroller, NULL), NULL);
     ulp_name_widget(button, _("More Options"));
     return button;
 }

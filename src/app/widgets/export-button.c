@@ -40,7 +40,8 @@ static UlpPlot *picture_of(UlpExportButton *self)
 {
     UlpPlot *plot = ulp_plot_view_picture(self->plot, self->report);
     if (plot != NULL)
-        ulp_plot_set_look(plot, &(UlpPlotLook){.dark = gtk_drop_down_get_selected(self->look) == 1});
+        ulp_plot_set_look(plot,
+                          &(UlpPlotLook){.dark = gtk_drop_down_get_selected(self->look) == 1});
     return plot;
 }
 

@@ -32,8 +32,8 @@ static void on_response(GtkNativeDialog *dialog, int response, Question *questio
 static GtkFileChooser *ask(GtkWidget *owner, const char *title, GtkFileChooserAction action,
                            UlpFileChosen chosen)
 {
-    GtkFileChooserNative *dialog =
-        gtk_file_chooser_native_new(title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
+    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
+        title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     Question *question = g_new(Question, 1);
     *question = (Question){g_object_ref(owner), chosen};
@@ -67,7 +67,8 @@ void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *sugge
 void ulp_show_failure(GtkWidget *owner, const char *heading, const char *reason)
 {
     g_autofree char *body = g_utf8_make_valid(reason, -1);
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)), heading, body);
+    GtkWidget *dialog =
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)), heading, body);
     adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
     gtk_window_present(GTK_WINDOW(dialog));
 }

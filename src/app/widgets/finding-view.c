@@ -85,9 +85,8 @@ static void add_fix_details(GtkBox *box, const UlpFix *fix)
         gtk_box_append(box, steps_new(fix->steps));
     if (fix->snippet != NULL)
         gtk_box_append(box, ulp_snippet_new(fix->snippet));
-    gtk_box_append(box, ulp_text_new(fix->verified
-                                         ? _("This fix was run, and the fault was gone.")
-                                         : _("This fix has not been shown to work."),
+    gtk_box_append(box, ulp_text_new(fix->verified ? _("This fix was run, and the fault was gone.")
+                                                   : _("This fix has not been shown to work."),
                                      "dim-label"));
     if (isfinite(fix->cost)) {
         g_autofree char *cost =
@@ -156,10 +155,10 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
     gtk_widget_set_visible(self->fix_row, has_fix);
     if (has_fix)
         set_text(self->fix_summary, finding->fix->summary);
-    gtk_widget_set_visible(self->apply, (options & ULP_FINDING_OFFERS_FIX) != 0 &&
-                                            fix_changes_setup(finding));
-    gtk_widget_set_visible(self->show_plot, (options & ULP_FINDING_OFFERS_PLOT) != 0 &&
-                                                first_plot(finding) != NULL);
+    gtk_widget_set_visible(self->apply,
+                           (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_changes_setup(finding));
+    gtk_widget_set_visible(self->show_plot,
+                           (options & ULP_FINDING_OFFERS_PLOT) != 0 && first_plot(finding) != NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->unfold), (options & ULP_FINDING_FOLDED) != 0);
     gtk_toggle_button_set_active(self->unfold, (options & ULP_FINDING_FOLDED) == 0);
     return GTK_WIDGET(self);

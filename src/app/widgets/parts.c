@@ -187,9 +187,8 @@ GtkWidget *ulp_section_new(const char *title, GtkWidget *content)
 
 static void set_up_choice(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item)
 {
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "max-width-chars",
-                                    80, "ellipsize",
-                                    PANGO_ELLIPSIZE_END, NULL);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "max-width-chars", 80,
+                                    "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     GtkExpression *text = gtk_property_expression_new(
         GTK_TYPE_STRING_OBJECT, gtk_property_expression_new(GTK_TYPE_LIST_ITEM, NULL, "item"),
         "string");

@@ -78,7 +78,8 @@ void ulp_pins_attach(UlpReportView *view)
     GtkWidget *button = ulp_icon_button_new("view-pin-symbolic", _("Pin This Run for Comparison"));
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_pin), pins);
     GtkEventController *shortcuts = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(shortcuts), GTK_SHORTCUT_SCOPE_GLOBAL);
+    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(shortcuts),
+                                      GTK_SHORTCUT_SCOPE_GLOBAL);
     gtk_shortcut_controller_add_shortcut(
         GTK_SHORTCUT_CONTROLLER(shortcuts),
         gtk_shortcut_new(gtk_keyval_trigger_new(GDK_KEY_p, GDK_CONTROL_MASK),

@@ -92,10 +92,10 @@ static void rebuild(UlpPlotView *self)
     apply_look(self);
     redraw(self);
     g_autofree char *description = self->plot != NULL ? ulp_plot_describe(self->plot) : NULL;
-    gtk_accessible_update_property(
-        GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-        self->result != NULL ? self->result->title : "", GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-        description != NULL ? description : "", -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   self->result != NULL ? self->result->title : "",
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   description != NULL ? description : "", -1);
 }
 
 static void draw_picture(UlpPlotView *self)

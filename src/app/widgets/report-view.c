@@ -68,8 +68,8 @@ static void show_findings(UlpReportView *self, const UlpResult *result)
         UlpFinding *finding = self->report->findings->pdata[i];
         if (self->follows_result && !g_ptr_array_find(finding->results, result, NULL))
             continue;
-        const UlpFindingOptions options = (has_plot || shown > 0 ? ULP_FINDING_FOLDED : 0) |
-                                          (live ? ULP_FINDING_OFFERS_FIX : 0);
+        const UlpFindingOptions options =
+            (has_plot || shown > 0 ? ULP_FINDING_FOLDED : 0) | (live ? ULP_FINDING_OFFERS_FIX : 0);
         gtk_box_append(has_plot && shown >= MOST_FINDINGS_ABOVE_PLOT ? self->below : self->above,
                        ulp_finding_view_new(finding, options));
         shown++;
@@ -115,7 +115,8 @@ void ulp_report_view_set_report(UlpReportView *self, UlpReport *report)
     gtk_drop_down_set_model(self->chooser, G_LIST_MODEL(labels));
     gtk_drop_down_set_selected(self->chooser, chosen);
     self->filling = false;
-    gtk_widget_set_visible(GTK_WIDGET(self->chooser), count > 1 || (self->follows_result && count > 0));
+    gtk_widget_set_visible(GTK_WIDGET(self->chooser),
+                           count > 1 || (self->follows_result && count > 0));
     update(self);
 }
 

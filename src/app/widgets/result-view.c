@@ -52,8 +52,10 @@ static void add_figure_tables(UlpResultView *self, UlpResult *result, const UlpF
 {
     for (guint i = 0; i < figure->series->len && listed->len < MOST_SECTIONS; i++) {
         const UlpSeries *series = &g_array_index(figure->series, UlpSeries, i);
-        const UlpTable *table = series->table != NULL ? ulp_result_table(result, series->table) : NULL;
-        if (table == NULL || ulp_table_row_count(table) == 0 || g_ptr_array_find(listed, table, NULL))
+        const UlpTable *table =
+            series->table != NULL ? ulp_result_table(result, series->table) : NULL;
+        if (table == NULL || ulp_table_row_count(table) == 0 ||
+            g_ptr_array_find(listed, table, NULL))
             continue;
         g_ptr_array_add(listed, (gpointer)table);
         const char *title = table->title != NULL ? table->title : series->label;
@@ -116,9 +118,9 @@ static void update_views(UlpResultView *self)
         const char *name = self->view_names[i];
         GtkWidget *label =
             g_object_new(GTK_TYPE_LABEL, "label", name, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
-        GtkWidget *button =
-            g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "name", name, "group", group,
-                         "has-frame", FALSE, "active", g_str_equal(name, view_in_sight(self)), NULL);
+        GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "child", label, "name", name,
+                                         "group", group, "has-frame", FALSE, "active",
+                                         g_str_equal(name, view_in_sight(self)), NULL);
         ulp_name_widget(button, name);
         g_signal_connect(button, "toggled", G_CALLBACK(on_view_toggled), self);
         gtk_box_append(self->views, button);

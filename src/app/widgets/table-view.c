@@ -80,7 +80,8 @@ static GtkWidget *grid_new(const UlpTable *table, UlpType type)
         gtk_widget_add_css_class(heading, "dim-label");
         gtk_grid_attach(GTK_GRID(grid), heading, i, 0, 1, 1);
         for (size_t row = 0; row < ulp_table_row_count(table); row++)
-            gtk_grid_attach(GTK_GRID(grid), grid_cell_new(column, type, row), i, (int)row + 2, 1, 1);
+            gtk_grid_attach(GTK_GRID(grid), grid_cell_new(column, type, row), i, (int)row + 2, 1,
+                            1);
     }
     if (width > 0)
         gtk_grid_attach(GTK_GRID(grid), gtk_separator_new(GTK_ORIENTATION_HORIZONTAL), 0, 1, width,
@@ -144,9 +145,9 @@ static void on_copy(GtkWidget *button, const Source *source)
     for (size_t line = 0; line <= ulp_table_row_count(source->table); line++) {
         for (guint i = 0; i < columns->len; i++) {
             const UlpColumn *column = columns->pdata[i];
-            g_autofree char *cell = line == 0
-                                        ? g_strdup(heading_of(column))
-                                        : cell_text(column, source->result->request->type, line - 1);
+            g_autofree char *cell =
+                line == 0 ? g_strdup(heading_of(column))
+                          : cell_text(column, source->result->request->type, line - 1);
             g_string_append(text, g_strdelimit(cell, "\t\r\n", ' '));
             g_string_append_c(text, i + 1 < columns->len ? '\t' : '\n');
         }
@@ -158,9 +159,9 @@ static void on_copy(GtkWidget *button, const Source *source)
 GtkWidget *ulp_table_section_new(UlpResult *result, const UlpTable *table, const char *title)
 {
     GtkWidget *top = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
-    gtk_box_append(GTK_BOX(top), g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 0.0,
-                                              "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
-                                              PANGO_WRAP_WORD_CHAR, NULL));
+    gtk_box_append(GTK_BOX(top),
+                   g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "hexpand", TRUE,
+                                "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL));
     gtk_widget_add_css_class(top, "heading");
     GtkWidget *copy = ulp_icon_button_new("edit-copy-symbolic", _("Copy the Table"));
     Source *source = g_new(Source, 1);
