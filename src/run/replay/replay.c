@@ -1,0 +1,147 @@
+#include "run/replay.h"
+
+#include "base/error.h"
+#include "report/pairing.h"
+#include "run/replay/mapping.h"
+
+#include <glib/gi18n.h>
+
+static bool check_replayable(const UlpReport *report, bool trusted, GError **error)
+{
+    g_autoptr(GPtrArray) risks = ulp_replay_risks(report);
+    if (risks->len > 0 && !trusted)
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("Nothing was run: the report holds kernel source or unknown flags, which "
+                          "can run as code on this computer, and you have not agreed to that."));
+    return report->requests->len > 0 ||
+           ulp_fail(error, ULP_ERROR_INPUT, _("The report holds nothing that can be run again."));
+}
+
+/* A probe may keep evidence only of the faults that it finds. Running the original's evidence as
+ * well shows, by measurement, what became of each fault. One that cannot run stays unpaired. */
+static void rerun_missing_evidence(const UlpMapping *mapping, UlpReport *rerun)
+{
+    g_autoptr(GPtrArray) pairs = ulp_pair_results(mapping->report, rerun, true);
+    for (guint i = 0; i < pairs->len && !g_cancellable_is_cancelled(mapping->cancellable); i++) {
+        const UlpPair *pair = pairs->pdata[i];
+        if (pair->after != NULL || ulp_result_was_asked_for(mapping->report, pair->before) ||
+            ulp_result_grade(mapping->report, pair->before) == ULP_ACCURATE)
+            continue;
+        UlpRequest *request = ulp_map_request(mapping, pair->before->request, NULL);
+        if (request == NULL)
+            continue;
+        g_autoptr(GPtrArray) requests = ulp_request_array_new();
+        g_ptr_array_add(requests, request);
+        g_autoptr(UlpReport) extra =
+            ulp_run(mapping->machine, requests, NULL, mapping->cancellable, NULL);
+        /* Without its findings, a result must carry its own grade. */
+        if (extra != NULL && extra->results->len > 0 &&
+            ulp_result_text(extra->results->pdata[0], "grade") != NULL)
+            ulp_report_add_result(rerun, extra->results->pdata[0]);
+    }
+}
+
+UlpDiff *ulp_replay(UlpMachine *machine, UlpReport *report, const UlpReplayOptions *options,
+                    const UlpObserver *observer, GCancellable *cancellable, GError **error)
+{
+    if (!check_replayable(report, options->trusted, error))
+        return NULL;
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    const UlpMapping mapping = {machine, report, options->device, cancellable, notes};
+    g_autoptr(GPtrArray) requests = ulp_request_array_new();
+    for (guint i = 0; i < report->requests->len; i++) {
+        UlpRequest *request = ulp_map_request(&mapping, report->requests->pdata[i], error);
+        if (request == NULL)
+            return NULL;
+        g_ptr_array_add(requests, request);
+    }
+    g_autoptr(UlpReport) rerun = ulp_run(machine, requests, observer, cancellable, error);
+    if (rerun == NULL)
+        return NULL;
+    rerun_missing_evidence(&mapping, rerun);
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+        return NULL;
+    UlpDiff *diff = ulp_diff_new(report, rerun, true);
+    g_ptr_array_extend_and_steal(diff->notes, g_steal_pointer(&notes));
+    return diff;
+}
+
+enum {
+    PROGRESS_STEPS = 1000,
+    POLL_MILLISECONDS = 50,
+};
+
+typedef struct {
+    UlpMachine *machine;
+    UlpReport *report;
+    char *device;
+    bool trusted;
+    UlpObserver observer;
+    int progress; /* atomic, in PROGRESS_STEPS; negative once the replay has ended */
+} Order;
+
+static void order_free(Order *order)
+{
+    ulp_machine_unref(order->machine);
+    ulp_report_unref(order->report);
+    g_free(order->device);
+    g_free(order);
+}
+
+static void note_progress(double fraction, gpointer context)
+{
+    Order *order = context;
+    g_atomic_int_set(&order->progress, (int)(fraction * PROGRESS_STEPS));
+}
+
+static gboolean pass_on_progress(gpointer task)
+{
+    Order *order = g_task_get_task_data(task);
+    const int progress = g_atomic_int_get(&order->progress);
+    if (progress < 0 || g_cancellable_is_cancelled(g_task_get_cancellable(task)))
+        return G_SOURCE_REMOVE;
+    order->observer.progress((double)progress / PROGRESS_STEPS, order->observer.context);
+    return G_SOURCE_CONTINUE;
+}
+
+static void replay_in_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data,
+                             GCancellable *cancellable)
+{
+    Order *order = data;
+    GError *error = NULL;
+    UlpDiff *diff = ulp_replay(
+        order->machine, order->report, &(UlpReplayOptions){order->device, order->trusted},
+        &(UlpObserver){.progress = note_progress, .context = order}, cancellable, &error);
+    g_atomic_int_set(&order->progress, -1);
+    if (diff == NULL)
+        g_task_return_error(task, error);
+    else
+        g_task_return_pointer(task, diff, (GDestroyNotify)ulp_diff_free);
+}
+
+void ulp_replay_async(UlpMachine *machine, UlpReport *report, const UlpReplayOptions *options,
+                      const UlpObserver *observer, GCancellable *cancellable,
+                      GAsyncReadyCallback callback, gpointer user_data)
+{
+    g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, user_data);
+    Order *order = g_new(Order, 1);
+    /* A copy, so that the caller may edit the note, and what was agreed to is what runs. */
+    *order = (Order){ulp_machine_ref(machine),
+                     ulp_report_copy(report),
+                     g_strdup(options->device),
+                     options->trusted,
+                     observer != NULL ? *observer : (UlpObserver){0},
+                     0};
+    g_task_set_task_data(task, order, (GDestroyNotify)order_free);
+    if (order->observer.progress != NULL) {
+        g_autoptr(GSource) poll = g_timeout_source_new(POLL_MILLISECONDS);
+        g_task_attach_source(task, poll, pass_on_progress);
+    }
+    g_task_set_return_on_cancel(task, TRUE);
+    g_task_run_in_thread(task, replay_in_thread);
+}
+
+UlpDiff *ulp_replay_finish(GAsyncResult *result, GError **error)
+{
+    return g_task_propagate_pointer(G_TASK(result), error);
+}

@@ -1,0 +1,112 @@
+/* Finds what in a report could run as code. */
+#include "run/replay.h"
+
+#include "model/flags.h"
+#include "report/wording.h"
+#include "run/registry.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+    GPtrArray *risks;
+    GHashTable *listed; /* their texts */
+} Search;
+
+static void risk_free(UlpRisk *risk)
+{
+    g_free(risk->title);
+    g_free(risk->text);
+    g_free(risk);
+}
+
+static void add_risk(Search *search, const char *title, const char *text)
+{
+    if (!g_hash_table_add(search->listed, g_strdup(text)))
+        return;
+    const UlpRisk risk = {ulp_printable(title, true), ulp_printable(text, false)};
+    g_ptr_array_add(search->risks, g_memdup2(&risk, sizeof risk));
+}
+
+/* Known flags are harmless on any API, so which one the report claims does not matter. */
+static bool has_unknown_flags(const char *options)
+{
+    for (UlpApi api = ULP_API_OPENCL; api <= ULP_API_CC; api++) {
+        g_autofree char *unknown = NULL;
+        ulp_flags_parse(api, options, &unknown);
+        if (*unknown == '\0')
+            return false;
+    }
+    return true;
+}
+
+/* Unlike "-1", "-pi" and "-inf". */
+static bool is_option(const char *word)
+{
+    double number = 0;
+    if (word[0] == '@')
+        return true;
+    return word[0] == '-' && (word[1] == '-' || g_ascii_isalpha(word[1])) &&
+           !ulp_number_parse(ULP_F64, word, &number);
+}
+
+/* No probe is meant to pass free text to a compiler. This holds even if one day one does. */
+static bool hides_flags(const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n,;:=()[]\"'", -1);
+    for (char **word = words; *word != NULL; word++)
+        if (is_option(*word))
+            return has_unknown_flags(text);
+    return false;
+}
+
+static void search_setting(Search *search, const UlpParameter *parameter, const UlpSetting *setting)
+{
+    const UlpParameterKind kind = parameter != NULL ? parameter->kind : ULP_PARAMETER_TEXT;
+    g_autofree char *title = g_strdup_printf(_("Unknown flags in the setting “%s”"), setting->name);
+    if (kind == ULP_PARAMETER_SOURCE)
+        add_risk(search, _("Kernel source"), setting->value);
+    else if (kind == ULP_PARAMETER_FLAGS
+                 ? has_unknown_flags(setting->value)
+                 : kind != ULP_PARAMETER_FORMULA && hides_flags(setting->value))
+        add_risk(search, title, setting->value);
+}
+
+static void search_data(Search *search, const UlpParameter *parameter, const UlpData *data)
+{
+    if (parameter != NULL && parameter->kind == ULP_PARAMETER_DATA)
+        return;
+    size_t size = 0;
+    const char *bytes = data->content != NULL ? g_bytes_get_data(data->content, &size) : NULL;
+    /* By its length, so that a zero byte cannot hide the rest. */
+    g_autofree char *text = g_utf8_make_valid(size > 0 ? bytes : "", (gssize)size);
+    g_autofree char *title = g_strdup_printf(_("Kernel source “%s”"), data->label);
+    add_risk(search, title, text);
+}
+
+static void search_request(Search *search, const UlpRequest *request)
+{
+    const UlpProbe *probe = ulp_probe_find(request->probe);
+    if (has_unknown_flags(request->flags))
+        add_risk(search, _("Flags that Ulpscope does not know"), request->flags);
+    for (guint i = 0; i < request->settings->len; i++) {
+        const UlpSetting *setting = request->settings->pdata[i];
+        search_setting(search, probe != NULL ? ulp_probe_parameter(probe, setting->name) : NULL,
+                       setting);
+    }
+    for (guint i = 0; i < request->data->len; i++) {
+        const UlpData *data = request->data->pdata[i];
+        search_data(search, probe != NULL ? ulp_probe_parameter(probe, data->name) : NULL, data);
+    }
+}
+
+GPtrArray *ulp_replay_risks(const UlpReport *report)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Search search = {g_ptr_array_new_with_free_func((GDestroyNotify)risk_free), listed};
+    for (guint i = 0; i < report->requests->len; i++)
+        search_request(&search, report->requests->pdata[i]);
+    /* A replay runs a result's own request where the rerun lacks its counterpart. */
+    for (guint i = 0; i < report->results->len; i++)
+        search_request(&search, ((const UlpResult *)report->results->pdata[i])->request);
+    return search.risks;
+}
