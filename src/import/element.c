@@ -1,6 +1,7 @@
 #include "import/element.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
 static const char *const prefixes[] = {"f", "bf", "i", "u"};
@@ -31,6 +32,26 @@ bool ulp_element_parse(const char *name, UlpElement *element)
 void ulp_element_name(UlpElement element, char *name, size_t capacity)
 {
     g_snprintf(name, capacity, "%s%zu", prefixes[element.kind], element.size * 8);
+}
+
+bool ulp_element_encode(UlpElement element, double value, uint8_t *bytes)
+{
+    uint64_t bits = 0;
+    if (element.kind == ULP_ELEMENT_FLOAT) {
+        const UlpType type = element.size == 2 ? ULP_F16 : element.size == 4 ? ULP_F32 : ULP_F64;
+        bits = ulp_to_bits(type, ulp_round(type, value));
+    } else if (element.kind == ULP_ELEMENT_BRAIN_FLOAT) {
+        bits = ulp_to_bits(ULP_F32, (float)value);
+        bits = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    } else {
+        const bool is_signed = element.kind == ULP_ELEMENT_SIGNED;
+        const double limit = ldexp(1, 8 * (int)element.size - is_signed);
+        if (value != rint(value) || value >= limit || value < (is_signed ? -limit : 0))
+            return false;
+        bits = is_signed ? (uint64_t)(int64_t)value : (uint64_t)value;
+    }
+    memcpy(bytes, &bits, element.size);
+    return true;
 }
 
 static inline uint64_t load(const uint8_t *bytes, size_t size, bool big_endian)

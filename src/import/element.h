@@ -23,5 +23,8 @@ bool ulp_element_parse(const char *name, UlpElement *element);
 /* Without the byte order. */
 void ulp_element_name(UlpElement element, char *name, size_t capacity);
 
+/* Little-endian. False if the value is not one that a whole-number type holds. */
+bool ulp_element_encode(UlpElement element, double value, uint8_t *bytes);
+
 /* False if a whole number is too large for a double to hold exactly. */
 bool ulp_element_decode(UlpElement element, const uint8_t *bytes, size_t count, double *values);

@@ -59,6 +59,7 @@ static bool pick_column(UlpReader *reader, const char *column, GError **error)
     reader->stride = info->columns;
     reader->skip = number - 1;
     info->count /= info->columns;
+    info->before_gap /= info->columns;
     info->columns = 1;
     info->channels = 0;
     return true;

@@ -34,6 +34,7 @@ typedef struct {
     size_t columns;  /* values in each row, or in each tuple; 1 where rows differ or there is one */
     size_t channels; /* for an image, values in each pixel, of which a row has `columns`; else 0 */
     bool elided;     /* "..." stands for values that are missing */
+    size_t before_gap; /* where it is elided, the values that come before the first "..." */
     /* For text with several columns, what `column` takes for each that is read; else NULL. */
     GStrv headings;
     bool named;       /* those columns have names, so they are likely to be different quantities */

@@ -5,6 +5,7 @@
 
 typedef struct {
     size_t count; /* of numbers */
+    size_t before_gap;
     bool chosen;
 
     size_t text_line; /* the first with something that is no number; or 0 */

@@ -288,7 +288,8 @@ static const char *scan_token(UlpScan *scan, UlpSpan rest)
         break;
     default:
         if (ulp_span_starts(rest, "...")) {
-            scan->elided |= state->depth > 0 || scan->headings->len > 0;
+            if (state->depth > 0 || (scan->headings->len > 0 && state->label_closed))
+ ulp_scan_elide(scan);
             return rest.start + 3;
         }
         if (is_word_part(*rest.start))

@@ -39,6 +39,13 @@ UlpCell *ulp_scan_add(UlpScan *scan, UlpCellKind kind, guint column, UlpSpan tex
     return cell;
 }
 
+void ulp_scan_elide(UlpScan *scan)
+{
+    if (!scan->elided)
+        ulp_scan_add(scan, ULP_CELL_GAP, 0, (UlpSpan){0});
+    scan->elided = true;
+}
+
 void ulp_scan_end_row(UlpScan *scan)
 {
     if (scan->open_row == 0)

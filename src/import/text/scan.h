@@ -27,6 +27,7 @@ typedef enum {
     ULP_CELL_NUMBER,
     ULP_CELL_TEXT, /* an error if its column is read */
     ULP_CELL_TYPE, /* only `literal.width` is set: the column's type was named */
+    ULP_CELL_GAP, /* the first ellipsis; it has no column */
 } UlpCellKind;
 
 typedef struct {
@@ -93,6 +94,7 @@ bool ulp_line_is_aside(UlpSpan line);
 bool ulp_table_split(UlpSpan line, char separator, GArray *spans);
 
 UlpCell *ulp_scan_add(UlpScan *scan, UlpCellKind kind, guint column, UlpSpan text);
+void ulp_scan_elide(UlpScan *scan);
 void ulp_scan_end_row(UlpScan *scan);
 bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error);
 bool ulp_scan_printed(UlpScan *scan, const UlpLine *line, GError **error);

@@ -110,7 +110,6 @@ bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error)
 {
     const UlpLayout *layout = scan->layout;
     const bool elided = ulp_table_split(line->text, layout->separator, scan->spans);
-    scan->elided |= elided;
     const UlpSpan *spans = (const UlpSpan *)scan->spans->data;
     guint width = scan->spans->len;
     while (width > 0 && spans[width - 1].start == spans[width - 1].end)
@@ -127,12 +126,20 @@ bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error)
         ulp_scan_add(scan, ULP_CELL_TEXT, 0, line->text);
     } else if ((elided && width == 0) || !is_data(scan, line)) {
         scan->cell_count = 0;
+        if (elided)
+            ulp_scan_elide(scan);
         return true;
     }
     const size_t most = layout->headings != NULL ? scan->headings->len : ULP_MOST_COLUMNS;
     if (scan->footer != NULL || (!layout->flat && (width > most || line->cut)))
         return refuse(scan, line, error);
 
+    if (elided && !scan->elided) {
+        /* Before the row, which is on the safe side of wherever in it the gap is. */
+        ulp_scan_elide(scan);
+        memmove(scan->cells + 1, scan->cells, (scan->cell_count - 1) * sizeof *scan->cells);
+        scan->cells[0] = (UlpCell){.kind = ULP_CELL_GAP};
+    }
     scan->empty_rows += scan->pending_empty_rows;
     scan->pending_empty_rows = 0;
     scan->open_row += width;

@@ -64,6 +64,12 @@ void ulp_columns_tally(GArray *columns, const UlpScan *scan, size_t line, guint 
     const bool in_rows = scan->layout->separator != 0 && !scan->layout->flat;
     for (size_t i = 0; i < scan->cell_count; i++) {
         const UlpCell *cell = &scan->cells[i];
+        if (cell->kind == ULP_CELL_GAP) {
+            UlpTextColumn *all = (UlpTextColumn *)columns->data;
+            for (guint k = 0; k < columns->len; k++)
+                all[k].before_gap = all[k].count;
+            continue;
+        }
         if (cell->column >= columns->len)
             g_array_set_size(columns, cell->column + 1);
         UlpTextColumn *column = &g_array_index(columns, UlpTextColumn, cell->column);

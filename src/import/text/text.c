@@ -93,6 +93,7 @@ static UlpTextColumn merge_chosen(const Text *text)
             continue;
         if (all.named_width == 0 || column->named_width > ABS(all.named_width))
             all.named_width = column->named_width;
+        all.before_gap += column->before_gap;
         all.digits = MAX(all.digits, column->digits);
         all.pattern_digits = MAX(all.pattern_digits, column->pattern_digits);
         all.beyond_f32 |= column->beyond_f32;
@@ -130,6 +131,7 @@ static bool settle_type(Text *text, GError **error)
         origin->info.type_known = true;
     }
     origin->info.printed = all.pattern_digits == 0;
+    origin->info.before_gap = all.before_gap;
     origin->info.digits = all.digits;
     if (all.grouped)
         ulp_origin_note(origin,
