@@ -289,7 +289,7 @@ static const char *scan_token(UlpScan *scan, UlpSpan rest)
     default:
         if (ulp_span_starts(rest, "...")) {
             if (state->depth > 0 || (scan->headings->len > 0 && state->label_closed))
- ulp_scan_elide(scan);
+                ulp_scan_elide(scan);
             return rest.start + 3;
         }
         if (is_word_part(*rest.start))

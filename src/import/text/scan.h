@@ -27,7 +27,7 @@ typedef enum {
     ULP_CELL_NUMBER,
     ULP_CELL_TEXT, /* an error if its column is read */
     ULP_CELL_TYPE, /* only `literal.width` is set: the column's type was named */
-    ULP_CELL_GAP, /* the first ellipsis; it has no column */
+    ULP_CELL_GAP,  /* the first ellipsis; it has no column */
 } UlpCellKind;
 
 typedef struct {

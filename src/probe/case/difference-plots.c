@@ -16,15 +16,16 @@ static void draw_curves(const UlpDifference *difference, const char *const names
 {
     UlpTable *table = ulp_result_add_table(result, "curves", NULL);
     UlpColumn *index = ulp_table_add_column(table, "index", _("Index"), ULP_KIND_COUNT);
-    UlpFigure *figure =
-        ulp_result_add_figure(result, _("Values"), _("The two outputs"), _("Index"), _("Value"));
+    UlpFigure *figure = ulp_result_add_figure(
+        result, _("Values"), names[1] != NULL ? _("The two outputs") : _("The output"), _("Index"),
+        _("Value"));
     /* A plot column of many values is drawn as a stroke from its lowest to its highest. */
     const size_t points = MIN(difference->bucket_size, 2);
     for (size_t i = 0; i < difference->bucket_count * points; i++) {
         const size_t start = i / points * difference->bucket_size;
         ulp_column_add(index, (double)start);
     }
-    for (int side = 0; side < 2; side++) {
+    for (int side = 0; side < 2 && names[side] != NULL; side++) {
         UlpColumn *values =
             ulp_table_add_column(table, side_columns[side], names[side], ULP_KIND_FLOAT);
         for (size_t i = 0; i < difference->bucket_count * points; i++) {
@@ -49,7 +50,8 @@ static void draw_differences(const UlpDifference *difference, UlpResult *result)
     UlpTable *table = ulp_result_add_table(result, "differences", NULL);
     UlpColumn *index = ulp_table_add_column(table, "index", _("Index"), ULP_KIND_COUNT);
     UlpColumn *size = ulp_table_add_column(table, "size", _("Difference"), ULP_KIND_MEASURE);
-    UlpColumn *special = ulp_table_add_column(table, "special", _("NaN or infinity"), ULP_KIND_COUNT);
+    UlpColumn *special =
+        ulp_table_add_column(table, "special", _("NaN or infinity"), ULP_KIND_COUNT);
     for (size_t i = 0; i < difference->bucket_count; i++) {
         const UlpBucket *bucket = &difference->buckets[i];
         const double start = (double)(i * difference->bucket_size);
@@ -88,9 +90,9 @@ static void draw_histogram(const UlpDifference *difference, UlpResult *result)
     static const struct {
         int last_bin;
         const char *name;
-    } bars[] = {{0, "0"},     {1, "1"},        {2, "2"},        {3, "3–4"},
-                {5, "5–16"},  {9, "17–256"},   {13, "257–4096"}, {17, "4097–65536"},
-                {ULP_DISTANCE_BINS - 1, "> 65536"}};
+    } bars[] = {{0, "0"},         {1, "1"},           {2, "2"},
+                {3, "3–4"},       {5, "5–16"},        {9, "17–256"},
+                {13, "257–4096"}, {17, "4097–65536"}, {ULP_DISTANCE_BINS - 1, "> 65536"}};
     const char *unit = difference->shape.whole ? _("Distance") : _("Distance (ULP)");
     UlpTable *table = ulp_result_add_table(result, "distances", NULL);
     UlpColumn *names = ulp_table_add_column(table, "distance", unit, ULP_KIND_TEXT);
@@ -123,8 +125,8 @@ static void list_first(const UlpDifference *difference, const char *const names[
     for (int side = 0; side < 2; side++)
         values[side] = ulp_table_add_column(table, side_columns[side], names[side],
                                             whole ? ULP_KIND_COUNT : ULP_KIND_FLOAT);
-    UlpColumn *steps = ulp_table_add_column(table, "distance", whole ? _("Distance") : _("ULP apart"),
-                                            ULP_KIND_MEASURE);
+    UlpColumn *steps = ulp_table_add_column(
+        table, "distance", whole ? _("Distance") : _("ULP apart"), ULP_KIND_MEASURE);
     for (size_t i = 0; i < MIN(difference->different, ULP_LISTED_DIFFERENCES); i++) {
         const UlpWitness *witness = &difference->listed[i];
         ulp_column_add(index, (double)witness->index);

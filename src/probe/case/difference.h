@@ -53,13 +53,13 @@ typedef struct {
 
 /* What is known of one side's values where the two differ. */
 typedef struct {
-    UlpOccurrence flushed; /* zero, where the other is subnormal */
-    UlpOccurrence special; /* NaN or infinite, where the other is not the same */
-    size_t overflows_f16;  /* of those, infinite where the other is too large for f16 */
-    UlpOccurrence zeroed;  /* zero, where the other is normal */
-    size_t last_nonzero;   /* one past its index */
-    uint64_t digest;       /* of the values, in any order */
-    bool lags;             /* each value is the other side's previous one */
+    UlpOccurrence flushed;          /* zero, where the other is subnormal */
+    UlpOccurrence special;          /* NaN or infinite, where the other is not the same */
+    size_t overflows_f16;           /* of those, infinite where the other is too large for f16 */
+    UlpOccurrence zeroed;           /* zero, where the other is normal */
+    size_t last_nonzero;            /* one past its index */
+    uint64_t digest;                /* of the values, in any order */
+    bool lags;                      /* each value is the other side's previous one */
     bool fits[ULP_NARROW_FORMATS];  /* every value has no more bits than that */
     bool fills[ULP_NARROW_FORMATS]; /* and one that differs has nearly as many */
     double head[ULP_HEAD_VALUES];   /* as they were given */
@@ -123,6 +123,7 @@ UlpGrade ulp_difference_grade(const UlpDifference *difference);
 /* "index 7", "index [2, 5]" or "pixel x = 10, y = 20", counted from 0. Translated. */
 char *ulp_difference_place(const UlpDifference *difference, size_t index);
 
-/* Adds the plots, and a table of the first differences, under the two sides' names. */
+/* Adds the plots, and a table of the first differences, under the two sides' names. Without a
+ * second name, only the first side is drawn. */
 void ulp_difference_draw(const UlpDifference *difference, const char *const names[2],
                          UlpResult *result);

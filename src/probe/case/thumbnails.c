@@ -105,8 +105,9 @@ void ulp_thumbnails_draw(const UlpThumbnails *thumbnails, const char *const name
 
     UlpSeries series = {
         .table = "pictures", .style = ULP_STYLE_IMAGE, .image_width = (int)thumbnails->width};
-    UlpFigure *both = ulp_result_add_figure(result, _("Pictures"), _("The two outputs"), "",
-                                            thumbnails->channels > 2 ? _("Brightness") : _("Value"));
+    UlpFigure *both =
+        ulp_result_add_figure(result, _("Pictures"), _("The two outputs"), "",
+                              thumbnails->channels > 2 ? _("Brightness") : _("Value"));
     for (series.panel = 0; series.panel < 2; series.panel++) {
         series.y = columns[series.panel];
         ulp_figure_add_panel(both, names[series.panel]);

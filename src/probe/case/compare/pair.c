@@ -1,4 +1,4 @@
-#include "probe/case/pair.h"
+#include "probe/case/compare/pair.h"
 
 #include "base/error.h"
 #include "probe/case/data.h"
@@ -48,12 +48,14 @@ static GStrv find_two_columns(const UlpRequest *request, const UlpData *data,
         return info->headings != NULL ? g_strdupv(info->headings) : g_strsplit("1,2", ",", -1);
     if (count == 1 || info->channels > 0)
         ulp_fail(error, ULP_ERROR_INPUT,
-                 _("“%s” holds one output. Give a second file, or one with two columns."), data->label);
+                 _("“%s” holds one output. Give a second file, or one with two columns."),
+                 data->label);
     else
-        ulp_fail(error, ULP_ERROR_INPUT,
-                 _("“%s” has %zu columns of numbers. Name the two to compare, as in --column %s,%s."),
-                 data->label, count, info->headings != NULL ? info->headings[count - 2] : "1",
-                 info->headings != NULL ? info->headings[count - 1] : "2");
+        ulp_fail(
+            error, ULP_ERROR_INPUT,
+            _("“%s” has %zu columns of numbers. Name the two to compare, as in --column %s,%s."),
+            data->label, count, info->headings != NULL ? info->headings[count - 2] : "1",
+            info->headings != NULL ? info->headings[count - 1] : "2");
     return NULL;
 }
 
@@ -65,7 +67,8 @@ static bool open_sides(UlpPair *pair, const UlpRequest *request, GCancellable *c
     if (ulp_request_data(request, "file", 2) != NULL)
         return ulp_fail(error, ULP_ERROR_INPUT, _("Only two outputs can be compared at a time."));
     g_auto(GStrv) columns = NULL;
-    if (data[1] == NULL && (columns = find_two_columns(request, data[0], cancellable, error)) == NULL)
+    if (data[1] == NULL &&
+        (columns = find_two_columns(request, data[0], cancellable, error)) == NULL)
         return false;
     for (int i = 0; i < 2; i++) {
         UlpSide *side = &pair->sides[i];
@@ -86,13 +89,15 @@ static bool open_sides(UlpPair *pair, const UlpRequest *request, GCancellable *c
                             data[i]->label, list);
         }
         if (columns != NULL)
-            side->name = g_strdup_printf(g_ascii_isdigit(*columns[i]) ? _("column %s") : "%s", columns[i]);
+            side->name =
+                g_strdup_printf(g_ascii_isdigit(*columns[i]) ? _("column %s") : "%s", columns[i]);
         else if (g_str_equal(data[0]->label, data[1]->label))
             side->name = g_strdup_printf("%s (%d)", data[i]->label, i + 1);
         else
             side->name = g_strdup(data[i]->label);
         for (guint k = 0; k < info->notes->len; k++) {
-            if (!g_ptr_array_find_with_equal_func(pair->notes, info->notes->pdata[k], g_str_equal, NULL))
+            if (!g_ptr_array_find_with_equal_func(pair->notes, info->notes->pdata[k], g_str_equal,
+                                                  NULL))
                 note(pair, "%s", (const char *)info->notes->pdata[k]);
         }
     }
@@ -141,7 +146,8 @@ static void match_types(UlpPair *pair)
     for (int i = 0; i < 2; i++) {
         const double own = infos[i]->full_scale;
         const double other = infos[!i]->full_scale;
-        if (infos[i]->digits > 0 && (pair->fewest_digits == 0 || infos[i]->digits < pair->fewest_digits))
+        if (infos[i]->digits > 0 &&
+            (pair->fewest_digits == 0 || infos[i]->digits < pair->fewest_digits))
             pair->fewest_digits = infos[i]->digits;
         if (infos[i]->channels == 0 || other == 0)
             continue;
@@ -159,8 +165,9 @@ static void match_types(UlpPair *pair)
     if (shape->whole)
         shape->type = ULP_F64;
     if (infos[0]->lossy || infos[1]->lossy)
-        note(pair, "%s", _("JPEG compression turns a tiny difference into one of several levels. To judge "
-                     "small differences, export both as TIFF or PNG."));
+        note(pair, "%s",
+             _("JPEG compression turns a tiny difference into one of several levels. To judge "
+               "small differences, export both as TIFF or PNG."));
 }
 
 /* Rows of different lengths would slip against each other, so each is cut to the shorter. */
@@ -175,15 +182,17 @@ static bool match_planes(UlpPair *pair, GError **error)
         heights[i] = infos[i]->count / infos[i]->columns;
     }
     if ((depths[0] < 3) != (depths[1] < 3))
-        return ulp_fail(error, ULP_ERROR_INPUT,
-                        _("One image is grey and the other is in colour. Export both the same way."));
+        return ulp_fail(
+            error, ULP_ERROR_INPUT,
+            _("One image is grey and the other is in colour. Export both the same way."));
     if (depths[0] != depths[1])
         note(pair, "%s", _("Only one image has an opacity channel, which was left out."));
     const size_t depth = MIN(depths[0], depths[1]);
     const size_t width = MIN(widths[0], widths[1]);
     const size_t height = MIN(heights[0], heights[1]);
     for (int i = 0; i < 2; i++) {
-        pair->sides[i].kept_columns = width < widths[i] || depth < depths[i] ? width * depths[i] : 0;
+        pair->sides[i].kept_columns =
+            width < widths[i] || depth < depths[i] ? width * depths[i] : 0;
         pair->sides[i].kept_channels = depth < depths[i] ? depth : 0;
     }
     pair->shape.channels = images ? depth : 0;
@@ -223,12 +232,14 @@ static bool match_shapes(UlpPair *pair, GError **error)
         shape->columns = infos[infos[0]->columns == 1]->columns;
         shape->channels = infos[infos[0]->columns == 1]->channels;
         if (planes && infos[0]->columns != infos[1]->columns)
-            note(pair, "%s", _("The two have rows of different lengths, and were compared value by value."));
+            note(pair, "%s",
+                 _("The two have rows of different lengths, and were compared value by value."));
     } else {
         pair->left_out = g_strdup_printf(
             _("The lengths differ: “%s” has %zu values and “%s” has %zu. Only the first %zu were "
               "compared."),
-            pair->sides[0].name, infos[0]->count, pair->sides[1].name, infos[1]->count, shape->count);
+            pair->sides[0].name, infos[0]->count, pair->sides[1].name, infos[1]->count,
+            shape->count);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 #include "import/element.h"
-#include "probe/case/pattern.h"
+#include "probe/case/compare/pattern.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "probe/case/pattern.h"
+#include "probe/case/compare/pattern.h"
 
 #include "number/text.h"
 
@@ -49,7 +49,8 @@ static bool find_printing(const Search *search, int digits)
     return digits >= FEWEST_PRINTED_DIGITS && d->in_print + d->signed_zeros == d->different &&
            d->in_print > 0 && search->grade != ULP_BROKEN &&
            add(search, "printing", ULP_CAUSE_NONE, ULP_ACCURATE,
-               _("To settle it, print both with 9 digits (17 for f64), or save them as .npy."), "%s",
+               _("To settle it, print both with 9 digits (17 for f64), or save them as .npy."),
+               "%s",
                _("The two agree as far as they were printed. One has fewer digits, which suggests "
                  "that only the printing differs."));
 }
@@ -65,7 +66,8 @@ static bool find_reordering(const Search *search)
     if (d->sides[0].digest == d->sides[1].digest)
         return add(search, "reordering", ULP_CAUSE_OPERATION_ORDER, grade,
                    _("To settle it, sort or transpose one side and compare again, and compare two "
-                     "runs on the same device."), "%s",
+                     "runs on the same device."),
+                   "%s",
                    _("Both hold the same values in another order. That suggests a transposed "
                      "array, or threads that append their results as they finish."));
     for (int side = 0; side < 2; side++) {
@@ -109,11 +111,12 @@ static void find_specials(const Search *search, int side)
         add(search, "nan", ULP_CAUSE_NAN_HANDLING, ULP_BROKEN,
             _("To settle it, build without fast math, and give Explain the formula and the inputs "
               "at that place."),
-            ngettext("“%s” has %zu NaN or infinity that the other lacks, at %s. That suggests an "
-                     "overflow, or an invalid operation that the two treat differently.",
-                     "“%s” has %zu NaNs or infinities that the other lacks, the first at %s. That "
-                     "suggests an overflow, or an invalid operation that the two treat differently.",
-                     count),
+            ngettext(
+                "“%s” has %zu NaN or infinity that the other lacks, at %s. That suggests an "
+                "overflow, or an invalid operation that the two treat differently.",
+                "“%s” has %zu NaNs or infinities that the other lacks, the first at %s. That "
+                "suggests an overflow, or an invalid operation that the two treat differently.",
+                count),
             search->names[side], count, place);
 }
 
@@ -122,7 +125,8 @@ static void find_flushing(const Search *search, int side)
     const size_t count = search->difference->sides[side].flushed.count;
     if (count > 0)
         add(search, "flushed", ULP_CAUSE_FLUSH_TO_ZERO, ULP_ACCURATE,
-            _("To settle it, build with --ftz=false, or without -cl-denorms-are-zero and fast math."),
+            _("To settle it, build with --ftz=false, or without -cl-denorms-are-zero and fast "
+              "math."),
             ngettext("“%s” has %zu zero where the other has a tiny (subnormal) number. That "
                      "suggests that such numbers are flushed to zero.",
                      "“%s” has %zu zeros where the other has tiny (subnormal) numbers. That "
@@ -155,7 +159,8 @@ static bool find_dropped_bits(const Search *search)
 static bool find_zeros(const Search *search)
 {
     const UlpDifference *d = search->difference;
-    for (int side = 0; side < 2 && search->grade == ULP_BROKEN && d->shape.full_scale == 0; side++) {
+    for (int side = 0; side < 2 && search->grade == ULP_BROKEN && d->shape.full_scale == 0;
+         side++) {
         const UlpSideFacts *facts = &d->sides[side];
         if (facts->zeroed.count < 2 || facts->last_nonzero > facts->zeroed.first.index ||
             (facts->zeroed.count < d->ordinary && facts->zeroed.first.index > d->jump.index))
@@ -221,12 +226,13 @@ static bool find_drift(const Search *search)
                         shares[3] > 1.2 * shares[2] && shares[3] > 3 * shares[0];
     if ((!steady && shares[3] < DRIFT_FACTOR * shares[0]) || 4 * later < d->shape.count)
         return false;
-    return add(search, "drift", ULP_CAUSE_UNKNOWN, search->grade,
-               _("To settle it, turn FMA off on both sides, or run both in f64: rounding drift then "
-                 "vanishes, or starts much later."),
-               _("The difference starts small and grows to %s. That suggests a drift of rounding "
-                 "errors, each step building on the last."),
-               ulp_brief(d->largest_difference).text);
+    return add(
+        search, "drift", ULP_CAUSE_UNKNOWN, search->grade,
+        _("To settle it, turn FMA off on both sides, or run both in f64: rounding drift then "
+          "vanishes, or starts much later."),
+        _("The difference starts small and grows to %s. That suggests a drift of rounding "
+          "errors, each step building on the last."),
+        ulp_brief(d->largest_difference).text);
 }
 
 static void describe_picture(const Search *search)
@@ -309,7 +315,8 @@ GArray *ulp_patterns_find(const UlpDifference *difference, const char *const nam
         add(&search, "signed-zeros", ULP_CAUSE_NONE, ULP_ACCURATE,
             _("To settle it, build without -cl-no-signed-zeros and fast math."), "%s",
             _("The two differ only in the signs of zeros, which compare as equal."));
-    } else if (!find_printing(&search, digits) && !find_reordering(&search) && !find_mix_up(&search)) {
+    } else if (!find_printing(&search, digits) && !find_reordering(&search) &&
+               !find_mix_up(&search)) {
         for (int side = 0; side < 2; side++) {
             find_specials(&search, side);
             find_flushing(&search, side);

@@ -1,8 +1,8 @@
 /* `compare`: two outputs of the user's, and what their difference suggests. */
 #include "number/text.h"
+#include "probe/case/compare/pair.h"
+#include "probe/case/compare/pattern.h"
 #include "probe/case/data.h"
-#include "probe/case/pair.h"
-#include "probe/case/pattern.h"
 
 #include <math.h>
 
@@ -19,10 +19,12 @@ static double round_up(double value)
 
 static UlpTolerance suggest_tolerance(const UlpDifference *difference)
 {
-    UlpTolerance tolerance = ulp_difference_tolerance(difference, ulp_scaled_floor(difference->peak));
+    UlpTolerance tolerance =
+        ulp_difference_tolerance(difference, ulp_scaled_floor(difference->peak));
     /* Where the small values set the relative figure, one absolute figure says more. */
     const double half_peak = difference->peak / 2;
-    if (difference->shape.whole || tolerance.relative * half_peak > 100 * difference->largest_difference)
+    if (difference->shape.whole ||
+        tolerance.relative * half_peak > 100 * difference->largest_difference)
         tolerance = (UlpTolerance){0, difference->largest_difference};
     if (difference->shape.whole)
         return tolerance;
@@ -116,7 +118,8 @@ static bool run(UlpJob *job, const UlpRequest *request, GError **error)
 
     for (guint i = 0; i < patterns->len; i++) {
         const UlpPattern *pattern = &g_array_index(patterns, UlpPattern, i);
-        g_autofree char *summary = g_strjoin(" ", pattern->summary, i == 0 ? pair->left_out : NULL, NULL);
+        g_autofree char *summary =
+            g_strjoin(" ", pattern->summary, i == 0 ? pair->left_out : NULL, NULL);
         g_autoptr(UlpFinding) finding =
             ulp_finding_new(pattern->cause, pattern->grade, result, "%s", summary);
         if (pattern->test != NULL)

@@ -1,0 +1,172 @@
+/* Which flags change the kernel's output. The output without them is the yardstick, which does not
+ * make it right: only the change is shown. */
+#include "base/error.h"
+#include "diagnosis/guilt.h"
+#include "diagnosis/kernel/inquiry.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+    UlpInquiry *inquiry;
+    const char *needed; /* words that every build keeps, such as -DN=4 */
+    const UlpOutcome *plain;
+    UlpGrade grade; /* that a change must reach */
+} Search;
+
+static UlpApi api_of(const UlpInquiry *inquiry)
+{
+    return ulp_device_info(inquiry->asked.device)->api;
+}
+
+static char *join(const char *first, const char *second)
+{
+    return g_strstrip(g_strjoin(" ", first, second, NULL));
+}
+
+/* Parts the flags into those about arithmetic, and those that the kernel may need to build. */
+static char *split_flags(UlpApi api, const char *flags, char **needed)
+{
+    const UlpFlags versions = ULP_FLAG(ULP_FLAG_CL_STD_1_2) | ULP_FLAG(ULP_FLAG_CL_STD_2_0) |
+                              ULP_FLAG(ULP_FLAG_CL_STD_3_0);
+    g_autofree char *unknown = NULL;
+    const UlpFlags known = ulp_flags_parse(api, flags, &unknown);
+    *needed = ulp_flags_to_string(known & versions, unknown);
+    g_auto(GStrv) kept = g_strsplit(*needed, " ", -1);
+    g_auto(GStrv) words = g_strsplit_set(flags, " \t\r\n", -1);
+    GString *math = g_string_new(NULL);
+    for (char **word = words; *word != NULL; word++) {
+        if (**word != '\0' && !g_strv_contains((const char *const *)kept, *word))
+            g_string_append_printf(math, "%s%s", math->len > 0 ? " " : "", *word);
+    }
+    return g_string_free(math, FALSE);
+}
+
+static bool changes_output(const char *options, gpointer context, bool *shows, GError **error)
+{
+    const Search *search = context;
+    g_autofree char *flags = join(options, search->needed);
+    UlpTrial trial = search->inquiry->asked;
+    trial.flags = flags;
+    g_autoptr(UlpOutcome) outcome = ulp_bench_run(search->inquiry->bench, &trial, error);
+    if (outcome == NULL)
+        return false;
+    g_auto(UlpChange) change = outcome->failure == NULL
+                                   ? ulp_inquiry_change(search->inquiry, search->plain, outcome)
+                                   : (UlpChange){0};
+    *shows =
+        outcome->failure != NULL || (change.difference != NULL && change.grade >= search->grade);
+    return true;
+}
+
+/* Only a flag with a single effect names the mechanism. */
+static UlpCause cause_of(UlpApi api, GStrv guilty)
+{
+    static const struct {
+        UlpFlagId flag;
+        UlpCause cause;
+    } causes[] = {
+        {ULP_FLAG_CL_MAD_ENABLE, ULP_CAUSE_FMA_CONTRACTION},
+        {ULP_FLAG_CUDA_NO_FMAD, ULP_CAUSE_FMA_CONTRACTION},
+        {ULP_FLAG_CL_DENORMS_ARE_ZERO, ULP_CAUSE_FLUSH_TO_ZERO},
+        {ULP_FLAG_CUDA_FTZ, ULP_CAUSE_FLUSH_TO_ZERO},
+        {ULP_FLAG_CUDA_APPROXIMATE_DIVIDE, ULP_CAUSE_APPROXIMATE_DIVIDE},
+        {ULP_FLAG_CUDA_APPROXIMATE_SQRT, ULP_CAUSE_APPROXIMATE_SQRT},
+        {ULP_FLAG_CL_SINGLE_CONSTANT, ULP_CAUSE_REDUCED_PRECISION},
+        /* It adds nothing to its parts but the fast functions. */
+        {ULP_FLAG_CUDA_FAST_MATH, ULP_CAUSE_RELAXED_FUNCTION},
+    };
+    g_autofree char *options = g_strjoinv(" ", guilty);
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        if (ulp_flags_parse(api, options, NULL) == ULP_FLAG(causes[i].flag))
+            return causes[i].cause;
+    }
+    return ULP_CAUSE_OPTIMIZER;
+}
+
+static bool blame(Search *search, const char *math, bool in_force, UlpChange *change,
+                  GError **error)
+{
+    UlpInquiry *inquiry = search->inquiry;
+    search->grade = MIN(change->grade, ULP_DEGRADED);
+    g_auto(UlpGuilt) guilt = {0};
+    if (!ulp_guilt_find(api_of(inquiry), math, changes_output, search, &guilt, error))
+        return false;
+    if (guilt.guilty[0] == NULL) {
+        UlpFinding *finding = ulp_inquiry_find(
+            inquiry, ULP_CAUSE_NONDETERMINISM, change->grade, true, "%s",
+            _("The output changes now and then with the same inputs, as when threads race."));
+        ulp_inquiry_show(inquiry, finding, change, _("first run"), _("a later run"));
+        return true;
+    }
+    g_autofree char *guilty = g_strjoinv(" ", guilt.guilty);
+    const bool slight = change->grade == ULP_ACCURATE;
+    UlpFinding *finding = ulp_inquiry_find(
+        inquiry, cause_of(api_of(inquiry), guilt.guilty), change->grade, in_force,
+        in_force ? slight ? _("%s changes the output only slightly.")
+                          : _("%s changes the output by more than its last digits.")
+        : slight
+            ? _("%s, which you do not use, would change the output only slightly.")
+            : _("%s, which you do not use, would change the output by more than its last digits."),
+        guilty);
+    finding->guilty_flags = g_steal_pointer(&guilt.guilty);
+    ulp_inquiry_show(inquiry, finding, change, _("no math flags"), math);
+    if (in_force && !slight && guilt.cure != NULL) {
+        g_autofree char *cure = join(guilt.cure, search->needed);
+        g_autofree char *summary = *cure != '\0' ? g_strdup_printf(_("Build with %s."), cure)
+                                                 : g_strdup(_("Build without flags."));
+        ulp_finding_set_fix(finding, cure, inquiry->asked.fma, true, summary);
+    }
+    return true;
+}
+
+/* With no flags of the user's to test, fast math shows how much the kernel would mind it. */
+bool ulp_check_flags(UlpInquiry *inquiry, GError **error)
+{
+    const UlpApi api = api_of(inquiry);
+    g_autofree char *needed = NULL;
+    g_autofree char *given = split_flags(api, inquiry->asked.flags, &needed);
+    const bool in_force = ulp_flags_parse(api, given, NULL) != 0;
+    const char *math = in_force ? given
+                                : ulp_flag(api == ULP_API_CUDA ? ULP_FLAG_CUDA_FAST_MATH
+                                                               : ULP_FLAG_CL_FAST_RELAXED_MATH)
+                                      ->option;
+    g_autofree char *flags = join(in_force ? "" : math, needed);
+    UlpTrial trial = inquiry->asked;
+    trial.flags = flags;
+    g_autofree char *conditions = ulp_flags_title(flags, trial.fma);
+    g_autoptr(UlpOutcome) other = NULL;
+    g_auto(UlpChange) change = {0};
+    if (!ulp_inquiry_try(inquiry, &trial, conditions, &change, &other, error))
+        return false;
+    if (change.difference == NULL)
+        return true;
+    if (in_force) {
+        ulp_change_clear(&change);
+        change = ulp_inquiry_change(inquiry, other, inquiry->outcome);
+    }
+    Search search = {inquiry, needed, in_force ? other : inquiry->outcome, change.grade};
+    return change.difference == NULL || blame(&search, math, in_force, &change, error);
+}
+
+bool ulp_check_fma(UlpInquiry *inquiry, GError **error)
+{
+    if (inquiry->asked.fma != ULP_FMA_DEFAULT)
+        return true;
+    UlpTrial trial = inquiry->asked;
+    trial.fma = ULP_FMA_OFF;
+    g_autofree char *conditions = ulp_flags_title(trial.flags, trial.fma);
+    g_auto(UlpChange) change = {0};
+    if (!ulp_inquiry_try(inquiry, &trial, conditions, &change, NULL, error))
+        return false;
+    if (change.difference == NULL)
+        return true;
+    UlpFinding *finding = ulp_inquiry_find(
+        inquiry, ULP_CAUSE_FMA_CONTRACTION, change.grade, false, "%s",
+        change.grade == ULP_ACCURATE
+            ? _("The compiler fuses multiplications with additions, which changes the last digits. "
+                "To match a CPU that does not, turn FMA off.")
+            : _("The compiler fuses multiplications with additions, and this kernel makes more of "
+                "that than its last digits. To match a CPU that does not fuse, turn FMA off."));
+    ulp_inquiry_show(inquiry, finding, &change, _("fused"), _("FMA off"));
+    return true;
+}

@@ -1,0 +1,107 @@
+/* What the kernel does not write keeps whatever was there before, so two fillings tell. */
+#include "diagnosis/kernel/inquiry.h"
+
+#include <glib/gi18n.h>
+
+/* Small and finite in every float type, and with no byte of ULP_POISON. */
+static const uint32_t second_poison = 0x3c5a3c5a;
+
+typedef struct {
+    size_t count, first, last;
+} Unwritten;
+
+static bool holds(const uint8_t *bytes, size_t offset, size_t size, uint32_t poison)
+{
+    for (size_t at = offset; at < offset + size; at++) {
+        if (bytes[at] != (uint8_t)(poison >> (8 * (at % sizeof poison))))
+            return false;
+    }
+    return true;
+}
+
+/* Also makes those values of `second` equal the first's, so that other changes stand out. */
+static Unwritten find_unwritten(const UlpKernelArgument *argument, const uint8_t *first,
+                                uint8_t *second)
+{
+    const size_t size = argument->element.size;
+    Unwritten unwritten = {0};
+    for (size_t i = 0; i < argument->count; i++) {
+        if (!holds(first, i * size, size, ULP_POISON) ||
+            !holds(second, i * size, size, second_poison))
+            continue;
+        memcpy(second + i * size, first + i * size, size);
+        unwritten.first = unwritten.count++ == 0 ? i : unwritten.first;
+        unwritten.last = i;
+    }
+    return unwritten;
+}
+
+static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second)
+{
+    const GArray *arguments = inquiry->bench->arguments;
+    size_t total = 0;
+    for (guint i = 0; i < arguments->len; i++) {
+        const UlpKernelArgument *argument = &g_array_index(arguments, UlpKernelArgument, i);
+        if (argument->passing != ULP_PASS_OUT)
+            continue;
+        const Unwritten unwritten =
+            find_unwritten(argument, inquiry->outcome->outputs[i], second->outputs[i]);
+        total += unwritten.count;
+        if (unwritten.count == 0)
+            continue;
+        UlpFinding *finding = ulp_inquiry_find(
+            inquiry, ULP_CAUSE_UNWRITTEN_OUTPUT, ULP_BROKEN, true,
+            _("The kernel never writes %zu of the %zu values of argument %u. They keep whatever "
+              "the memory held, which differs from one device to the next."),
+            unwritten.count, argument->count, i + 1);
+        ulp_finding_add_detail(finding,
+                               _("They lie between index %zu and index %zu, and kept each of two "
+                                 "patterns that the buffer was filled with. Check the kernel's "
+                                 "conditions, and that %zu threads are enough."),
+                               unwritten.first, unwritten.last, inquiry->bench->items);
+    }
+    return total;
+}
+
+bool ulp_check_poison(UlpInquiry *inquiry, GError **error)
+{
+    UlpTrial trial = inquiry->asked;
+    trial.poison = second_poison;
+    g_autoptr(UlpOutcome) second = NULL;
+    g_auto(UlpChange) listed = {0};
+    if (!ulp_inquiry_try(inquiry, &trial, _("outputs filled with another pattern"), &listed,
+                         &second, error))
+        return false;
+    if (second == NULL)
+        return true;
+    ulp_result_add_number(inquiry->result, "unwritten", _("Values never written"), ULP_KIND_COUNT,
+                          (double)report_unwritten(inquiry, second));
+    g_auto(UlpChange) change = ulp_inquiry_change(inquiry, inquiry->outcome, second);
+    if (change.difference == NULL || inquiry->noise_grade != ULP_ACCURATE)
+        return true;
+
+    /* A rare race would have the same look, so the first filling must bring the first output back.
+     */
+    g_autoptr(UlpOutcome) back = ulp_bench_run(inquiry->bench, &inquiry->asked, error);
+    g_autoptr(UlpOutcome) again =
+        back != NULL ? ulp_bench_run(inquiry->bench, &trial, error) : NULL;
+    if (again == NULL)
+        return false;
+    bool follows = back->failure == NULL && again->failure == NULL;
+    if (follows) {
+        g_auto(UlpChange) returned = ulp_inquiry_change(inquiry, inquiry->outcome, back);
+        g_auto(UlpChange) repeated = ulp_inquiry_change(inquiry, inquiry->outcome, again);
+        follows = returned.difference == NULL && repeated.difference != NULL;
+    }
+    inquiry->noise_grade = follows ? inquiry->noise_grade : change.grade;
+    UlpFinding *finding = ulp_inquiry_find(
+        inquiry, follows ? ULP_CAUSE_UNWRITTEN_OUTPUT : ULP_CAUSE_NONDETERMINISM, change.grade,
+        true, "%s",
+        follows
+            ? _("The output depends on memory that was never written: the kernel reads an output "
+                "before it sets it, or reads past the end of a buffer. If your program clears "
+                "the output first, pass it as “inout” with “= 0”.")
+            : _("The output changes now and then with the same inputs, as when threads race."));
+    ulp_inquiry_show(inquiry, finding, &change, _("first filling"), _("second filling"));
+    return true;
+}

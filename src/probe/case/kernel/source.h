@@ -1,0 +1,18 @@
+/* What can be told of a user's kernel from its text. */
+#pragma once
+
+#include "model/device-info.h"
+#include "model/request.h"
+
+/* At most 4 MiB of UTF-8. */
+char *ulp_kernel_source_read(const UlpData *data, GCancellable *cancellable, GError **error);
+
+/* ULP_API_CUDA or ULP_API_OPENCL. */
+UlpApi ulp_kernel_source_api(const char *source);
+
+/* Whether its threads use their group in any way but to find their global index. If not, only a
+ * race or vector code can make the group size matter. */
+bool ulp_kernel_source_uses_groups(const char *source);
+
+/* The names of the kernels that it declares outside macros. */
+GStrv ulp_kernel_source_names(const char *source);
