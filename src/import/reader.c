@@ -61,6 +61,7 @@ static bool pick_column(UlpReader *reader, const char *column, GError **error)
     info->count /= info->columns;
     info->before_gap /= info->columns;
     info->columns = 1;
+    info->picked = true;
     info->channels = 0;
     return true;
 }

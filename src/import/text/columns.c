@@ -218,6 +218,7 @@ bool ulp_columns_choose(GArray *columns, const UlpScan *scan, const UlpImportOpt
     bool taken = false;
     if (survey.count > 0 && !choose(&survey, options->column, &taken, error))
         return false;
+    survey.origin->info.picked = taken;
     const guint chosen = count_chosen(&survey);
     const bool list = !taken && is_wrapped_list(&survey);
     size_t total = 0;

@@ -78,7 +78,7 @@ static bool open_sides(UlpPair *pair, const UlpRequest *request, GCancellable *c
         if (side->reader == NULL)
             return false;
         const UlpImportInfo *info = info_of(pair, i);
-        if (columns != NULL && info->headings == NULL && !g_ascii_isdigit(*columns[i]))
+        if (columns != NULL && !info->picked)
             return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” has no column “%s”."), data[0]->label,
                             columns[i]);
         if (info->named && options.column == NULL) {
