@@ -38,7 +38,7 @@ typedef struct {
     /* For text with several columns, what `column` takes for each that is read; else NULL. */
     GStrv headings;
     bool named;       /* those columns have names, so they are likely to be different quantities */
-    bool picked; /* the options' `column` chose among its columns; a plain list has none */
+    bool picked;      /* the options' `column` chose among its columns; a plain list has none */
     bool lossy;       /* its compression changes the values */
     int digits;       /* of printed numbers, the most significant digits that any has */
     GPtrArray *notes; /* char *: translated sentences on what was passed over or is missing */

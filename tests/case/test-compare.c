@@ -52,8 +52,8 @@ static const char *pattern(const UlpReport *report)
 
 static void test_counts(void)
 {
-    g_autoptr(UlpReport) report = compare_texts("[1, 2, nan, 0, 4, 1e-45]",
-                                                "[1, 2.0000005, -nan, -0.0, 4, -1e-45]", NULL, NULL);
+    g_autoptr(UlpReport) report = compare_texts(
+        "[1, 2, nan, 0, 4, 1e-45]", "[1, 2.0000005, -nan, -0.0, 4, -1e-45]", NULL, NULL);
     g_assert_cmpfloat(number(report, "count"), ==, 6);
     g_assert_cmpfloat(number(report, "different"), ==, 3);
     g_assert_cmpfloat(number(report, "first_difference"), ==, 1);
@@ -91,8 +91,8 @@ static void test_lining_up(void)
         {"t,v\n0.1,1.5", "t,v\n0.2,1.5", "all", 2, 1, ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_test_message("%zu", i);
-        g_autoptr(UlpReport) report = compare_texts(cases[i].first, cases[i].second, cases[i].column, NULL);
+        g_autoptr(UlpReport) report =
+            compare_texts(cases[i].first, cases[i].second, cases[i].column, NULL);
         g_assert_cmpfloat(number(report, "count"), ==, cases[i].count);
         g_assert_cmpfloat(number(report, "different"), ==, cases[i].different);
         test_assert_contains(verdict(report)->summary, cases[i].said);
@@ -167,8 +167,9 @@ static float spoil(const char *how, size_t i)
 
 static void test_planted_patterns(void)
 {
-    static const char *const planted[] = {"last-digit", "drift", "jump",  "dropped-bits", "reordering",
-                                          "shift",      "zeros", "noise", "scattered"};
+    static const char *const planted[] = {"last-digit",   "drift",      "jump",
+                                          "dropped-bits", "reordering", "shift",
+                                          "zeros",        "noise",      "scattered"};
     float first[COUNT];
     float second[COUNT];
     for (size_t k = 0; k < G_N_ELEMENTS(planted); k++) {
@@ -212,7 +213,13 @@ static void test_neuron(void)
 /* One wrong pixel in a large picture must survive the shrinking. */
 static void test_picture(void)
 {
-    enum { WIDTH = 1000, HEIGHT = 600, X = 703, Y = 101, SHRINK = 5 };
+    enum {
+        WIDTH = 1000,
+        HEIGHT = 600,
+        X = 703,
+        Y = 101,
+        SHRINK = 5
+    };
     const size_t count = (size_t)WIDTH * HEIGHT * 3;
     g_autofree float *pixels = g_new0(float, count);
     g_autoptr(UlpRequest) request = ulp_request_new("compare");
@@ -222,7 +229,8 @@ static void test_picture(void)
     g_autoptr(UlpReport) report = test_run(request, NULL);
     g_assert_cmpfloat(number(report, "different"), ==, 1);
     test_assert_contains(verdict(report)->detail, "x = 703, y = 101");
-    const UlpColumn *picture = ulp_result_column(report->results->pdata[0], "pictures", "difference");
+    const UlpColumn *picture =
+        ulp_result_column(report->results->pdata[0], "pictures", "difference");
     g_assert_cmpuint(ulp_column_length(picture), ==, WIDTH / SHRINK * HEIGHT / SHRINK);
     for (size_t i = 0; i < ulp_column_length(picture); i++)
         g_assert_cmpfloat(ulp_column_number(picture, i), ==,

@@ -9,13 +9,14 @@
 static UlpRequest *request_for(const UlpDevice *device, const char *flags, const char *body,
                                const char *input, const char *output, const char *count)
 {
-    UlpRequest *request =
-        test_request("kernel", device, flags, "arg", input, "arg", output, "arg", count, "risk-display", "true", NULL);
+    UlpRequest *request = test_request("kernel", device, flags, "arg", input, "arg", output, "arg",
+                                       count, "risk-display", "true", NULL);
     char *source = g_strdup_printf(
         ulp_device_info(device)->api == ULP_API_CUDA
             ? "#define ADD atomicAdd\n__global__ void run(const float *x, float *y, int n) {\n"
               "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  %s\n}\n"
-            : "/* kernel void other() */\n__kernel void run(__global const float *x, __global float *y, int n) {\n"
+            : "/* kernel void other() */\n__kernel void run(__global const float *x, __global "
+              "float *y, int n) {\n"
               "  int i = get_global_id(0);\n  %s\n}\n",
         body);
     g_autoptr(GBytes) bytes = g_bytes_new_take(source, strlen(source));
@@ -44,7 +45,8 @@ static void assert_sound_kernel_runs(UlpDevice *device)
     verdict(report, ULP_CAUSE_NONE);
     g_assert_cmpuint(report->findings->len, ==, 1);
     const UlpResult *result = report->results->pdata[0];
-    g_assert_cmpfloat(ulp_column_number(ulp_result_column(result, "outputs", "argument_2"), 7), ==, 1007);
+    g_assert_cmpfloat(ulp_column_number(ulp_result_column(result, "outputs", "argument_2"), 7), ==,
+                      1007);
     g_assert_cmpint(ulp_result_listing(result, "ptx") != NULL, ==, ulp_device_info(device)->gpu);
 }
 
@@ -52,12 +54,15 @@ static void test_guilty_flag(UlpDevice *device, TestBackEnd back_end)
 {
     const bool cuda = back_end == TEST_CUDA;
     g_autoptr(UlpRequest) request = request_for(
-        device, cuda ? "-DSCALE=1e38f --use_fast_math" : "-cl-no-signed-zeros -DSCALE=1e38f -cl-denorms-are-zero",
+        device,
+        cuda ? "-DSCALE=1e38f --use_fast_math"
+             : "-cl-no-signed-zeros -DSCALE=1e38f -cl-denorms-are-zero",
         "y[i] = x[i] * SCALE;", "in f32[256] = linear(1e-39, 1e-38)", "out f32[256]", "i32 = 256");
     g_autoptr(UlpReport) report = test_run(request, NULL);
     const UlpFinding *finding = verdict(report, ULP_CAUSE_FLUSH_TO_ZERO);
     g_assert_cmpint(finding->grade, ==, ULP_BROKEN);
-    g_assert_cmpstrv(finding->guilty_flags, ((const char *[]){cuda ? "--ftz=true" : "-cl-denorms-are-zero", NULL}));
+    g_assert_cmpstrv(finding->guilty_flags,
+                     ((const char *[]){cuda ? "--ftz=true" : "-cl-denorms-are-zero", NULL}));
 
     ulp_request_set_flags(request, finding->fix->flags);
     g_autoptr(UlpReport) fixed = test_run(request, NULL);
@@ -68,7 +73,8 @@ static void test_unwritten(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end
 {
     g_autoptr(UlpRequest) request = map_request(device, NULL, "if (i < n) y[i] = x[i];");
     g_autoptr(UlpReport) report = test_run(request, NULL);
-    test_assert_contains(verdict(report, ULP_CAUSE_UNWRITTEN_OUTPUT)->detail, "index 1000 and index 1023");
+    test_assert_contains(verdict(report, ULP_CAUSE_UNWRITTEN_OUTPUT)->detail,
+                         "index 1000 and index 1023");
     g_assert_cmpuint(report->findings->len, ==, 1);
     g_assert_cmpfloat(ulp_result_number(report->results->pdata[0], "unwritten"), ==, 24);
 
@@ -79,13 +85,16 @@ static void test_unwritten(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end
 
 static void test_missing_atomic(UlpDevice *device, TestBackEnd back_end)
 {
-    const char *const arguments[] = {"in f32[1048576] = random(0, 1)", "inout f32[1] = 0", "i32 = 0"};
-    g_autoptr(UlpRequest) request = request_for(device, NULL, "y[0] += x[i];", arguments[0], arguments[1], arguments[2]);
+    const char *const arguments[] = {"in f32[1048576] = random(0, 1)", "inout f32[1] = 0",
+                                     "i32 = 0"};
+    g_autoptr(UlpRequest) request =
+        request_for(device, NULL, "y[0] += x[i];", arguments[0], arguments[1], arguments[2]);
     g_autoptr(UlpReport) report = test_run(request, NULL);
     g_assert_cmpint(verdict(report, ULP_CAUSE_NONDETERMINISM)->grade, >, ULP_ACCURATE);
     if (back_end != TEST_CUDA)
         return;
-    g_autoptr(UlpRequest) atomic = request_for(device, NULL, "ADD(y, x[i]);", arguments[0], arguments[1], arguments[2]);
+    g_autoptr(UlpRequest) atomic =
+        request_for(device, NULL, "ADD(y, x[i]);", arguments[0], arguments[1], arguments[2]);
     g_autoptr(UlpReport) cured = test_run(atomic, NULL);
     g_assert_cmpint(ulp_report_grade(cured), <, ULP_BROKEN);
 }
@@ -108,8 +117,8 @@ static void test_survival(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 
 static void test_overrun(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
-    g_autoptr(UlpRequest) request =
-        request_for(device, NULL, "y[i] = x[i] + n;", "in f32[1024] = index", "out f32[1023]", "i32 = 0");
+    g_autoptr(UlpRequest) request = request_for(device, NULL, "y[i] = x[i] + n;",
+                                                "in f32[1024] = index", "out f32[1023]", "i32 = 0");
     g_autoptr(UlpReport) report = test_run(request, NULL);
     test_assert_contains(verdict(report, ULP_CAUSE_UNKNOWN)->summary, "past the end of argument 2");
 }
@@ -125,12 +134,14 @@ static void assert_refused(const UlpRequest *request, const char *part)
 static void test_signature(UlpDevice *device, TestBackEnd back_end)
 {
     const char *body = "y[i] = x[i] + n;";
-    g_autoptr(UlpRequest) scalar = request_for(device, NULL, body, "in f32[8] = 0", "out f32[8]", "f32 = 8");
+    g_autoptr(UlpRequest) scalar =
+        request_for(device, NULL, body, "in f32[8] = 0", "out f32[8]", "f32 = 8");
     assert_refused(scalar, "argument 3");
     g_autoptr(UlpRequest) extra = map_request(device, NULL, body);
     ulp_request_add(extra, "arg", "i32 = 1");
     assert_refused(extra, "takes 3 arguments, not 4");
-    g_autoptr(UlpRequest) wide = request_for(device, NULL, body, "in f64[8] = 0", "out f32[8]", "i32 = 8");
+    g_autoptr(UlpRequest) wide =
+        request_for(device, NULL, body, "in f64[8] = 0", "out f32[8]", "i32 = 8");
     if (back_end != TEST_CUDA)
         assert_refused(wide, "argument 1 as float*");
 }
@@ -157,15 +168,16 @@ static void test_data_and_devices(UlpDevice *device, G_GNUC_UNUSED TestBackEnd b
     const UlpDevice *other = test_device(TEST_INTEL);
     if (other == NULL)
         return;
-    g_autoptr(UlpRequest) request =
-        request_for(device, NULL, "y[i] = x[i] + n;", "in float[] = data(1)", "out f32[3]", "int = 1");
+    g_autoptr(UlpRequest) request = request_for(device, NULL, "y[i] = x[i] + n;",
+                                                "in float[] = data(1)", "out f32[3]", "int = 1");
     g_autoptr(GBytes) data = g_bytes_new_static("[1.5, 2.5, 4]", 13);
     ulp_request_add_data(request, "data", "x", data);
     ulp_request_set(request, "all-devices", "true");
     g_autoptr(UlpReport) report = test_run(request, NULL);
     verdict(report, ULP_CAUSE_NONE);
     const UlpResult *result = report->results->pdata[0];
-    g_assert_cmpfloat(ulp_column_number(ulp_result_column(result, "outputs", "argument_2"), 1), ==, 3.5);
+    g_assert_cmpfloat(ulp_column_number(ulp_result_column(result, "outputs", "argument_2"), 1), ==,
+                      3.5);
 
     g_autoptr(UlpRequest) parting = map_request(device, NULL, "y[i] = erf(x[i] / n);");
     ulp_request_set(parting, "against", ulp_device_info(other)->id);
@@ -185,16 +197,17 @@ static void test_display_warning(UlpDevice *device, G_GNUC_UNUSED TestBackEnd ba
 static void test_bad_input(void)
 {
     static const char *const cases[][2] = {
-        {"f32[8]", "Write a scalar"},        {"in real[8] = 0", "Write a scalar"},
-        {"in f32[8]", "linear(LO, HI)"},     {"in f32[8] = linear(1)", "linear(LO, HI)"},
+        {"f32[8]", "Write a scalar"},         {"in real[8] = 0", "Write a scalar"},
+        {"in f32[8]", "linear(LO, HI)"},      {"in f32[8] = linear(1)", "linear(LO, HI)"},
         {"in f32[] = 1", "number of values"}, {"in f32[8] = [1, 2]", "has 2 values"},
-        {"out f32[8] = 0", "inout"},         {"u8 = 256", "does not hold 256"},
-        {"i32 = index", "one number"},       {"in f32[] = data(1)", "--data"},
-        {"out f32[268435457]", "2^28"},      {"in f32[8] = 0", "needs an output"},
+        {"out f32[8] = 0", "inout"},          {"u8 = 256", "does not hold 256"},
+        {"i32 = index", "one number"},        {"in f32[] = data(1)", "--data"},
+        {"out f32[268435457]", "2^28"},       {"in f32[8] = 0", "needs an output"},
     };
     g_autoptr(GBytes) source = g_bytes_new_static("kernel void a() {}", 18);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(UlpRequest) request = test_request("kernel", NULL, NULL, "arg", cases[i][0], NULL);
+        g_autoptr(UlpRequest) request =
+            test_request("kernel", NULL, NULL, "arg", cases[i][0], NULL);
         ulp_request_add_data(request, "source", "a.cl", source);
         assert_refused(request, cases[i][1]);
     }
