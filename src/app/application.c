@@ -128,6 +128,10 @@ static void ulp_application_startup(GApplication *application)
         {"app.new-window", "<Control>n"},
         {"app.quit", "<Control>q"},
         {"window.close", "<Control>w"},
+        {"win.add-to-report", "<Control>d"},
+        {"win.copy-bug-report", "<Control><Shift>c"},
+        {"win.open", "<Control>o"},
+        {"win.save", "<Control>s"},
     };
     G_APPLICATION_CLASS(ulp_application_parent_class)->startup(application);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),

@@ -216,17 +216,6 @@ GVariant *ulp_page_stack_drafts(UlpPageStack *self)
     return g_variant_builder_end(&drafts);
 }
 
-bool ulp_page_stack_has_unsaved_work(UlpPageStack *self)
-{
-    for (guint i = 0; i < self->slots->len; i++) {
-        UlpPageView *page = g_array_index(self->slots, Slot, i).view;
-        const UlpPageViewClass *class = ULP_PAGE_VIEW_GET_CLASS(page);
-        if (class->has_unsaved_work != NULL && class->has_unsaved_work(page))
-            return true;
-    }
-    return false;
-}
-
 static void ulp_page_stack_finalize(GObject *object)
 {
     UlpPageStack *self = ULP_PAGE_STACK(object);

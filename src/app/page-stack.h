@@ -29,4 +29,3 @@ const char *ulp_page_stack_error(UlpPageStack *self);
 
 /* Floating. */
 GVariant *ulp_page_stack_drafts(UlpPageStack *self);
-bool ulp_page_stack_has_unsaved_work(UlpPageStack *self);

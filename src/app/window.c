@@ -1,5 +1,6 @@
 #include "app/window.h"
 
+#include "app/report/actions.h"
 #include "app/saved-page.h"
 #include "app/settings.h"
 #include "app/sidebar/device-list.h"
@@ -17,6 +18,7 @@ enum {
 struct _UlpWindow {
     AdwApplicationWindow parent;
 
+    GtkWidget *add_to_report;
     GtkWidget *banner;
     GtkLabel *banner_text;
     AdwToastOverlay *toasts;
@@ -159,6 +161,8 @@ UlpWindow *ulp_window_new(GtkApplication *application, UlpSession *session, GSet
     g_autoptr(GVariant) drafts =
         self->settings != NULL ? g_settings_get_value(settings, "drafts") : NULL;
     self->pages = ulp_page_stack_new(self->stack, drafts);
+    ulp_report_actions_attach(self, self->stack);
+    gtk_widget_set_visible(self->add_to_report, saved == NULL);
     if (settings != NULL)
         restore(self, settings);
     if (saved != NULL) {
@@ -197,6 +201,8 @@ UlpPageStack *ulp_window_pages(UlpWindow *self)
 
 static gboolean ulp_window_close_request(GtkWindow *window)
 {
+    if (!ulp_report_actions_may_close(ULP_WINDOW(window)))
+        return TRUE;
     remember(ULP_WINDOW(window));
     return GTK_WINDOW_CLASS(ulp_window_parent_class)->close_request(window);
 }
@@ -253,6 +259,7 @@ static void ulp_window_class_init(UlpWindowClass *class)
     g_type_ensure(ULP_TYPE_DEVICE_LIST);
     g_type_ensure(ULP_TYPE_FLAGS_PANEL);
     gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/window.ui"));
+    gtk_widget_class_bind_template_child(widget_class, UlpWindow, add_to_report);
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, banner);
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, banner_text);
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, toasts);

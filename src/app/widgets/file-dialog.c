@@ -10,6 +10,12 @@ typedef struct {
     UlpFileChosen chosen;
 } Question;
 
+bool ulp_is_in_open_window(GtkWidget *widget)
+{
+    GtkRoot *window = gtk_widget_get_root(widget);
+    return window != NULL && gtk_widget_get_realized(GTK_WIDGET(window));
+}
+
 static void on_response(GtkNativeDialog *dialog, int response, Question *question)
 {
     g_autoptr(GtkWidget) owner = question->owner;
@@ -20,8 +26,7 @@ static void on_response(GtkNativeDialog *dialog, int response, Question *questio
     const UlpFileChosen chosen = question->chosen;
     g_free(question);
     g_object_unref(dialog);
-    GtkRoot *window = gtk_widget_get_root(owner);
-    if (file == NULL || window == NULL || !gtk_widget_get_realized(GTK_WIDGET(window)))
+    if (file == NULL || !ulp_is_in_open_window(owner))
         return;
     if (path != NULL)
         chosen(owner, path);

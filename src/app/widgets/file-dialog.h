@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtk/gtk.h>
+#include <stdbool.h>
 
 /* Not called if the user cancels, or if `owner` has left its window meanwhile. */
 typedef void (*UlpFileChosen)(GtkWidget *owner, const char *path);
@@ -17,3 +18,6 @@ void ulp_show_failure(GtkWidget *owner, const char *heading, const char *reason)
 
 /* Says in a toast that the file was saved. */
 void ulp_say_saved(GtkWidget *owner, const char *path);
+
+/* False once the widget's window has been closed. */
+bool ulp_is_in_open_window(GtkWidget *widget);

@@ -13,6 +13,7 @@ enum {
 };
 
 static guint report_signal;
+static guint replayed_signal;
 static guint stopped_signal;
 
 struct _UlpRunner {
@@ -40,6 +41,7 @@ G_DEFINE_FINAL_TYPE(UlpRunner, ulp_runner, ADW_TYPE_BIN)
 typedef struct {
     UlpRunner *runner;
     GCancellable *cancellable;
+    bool replays;
 } Run;
 
 static void set_faded(UlpRunner *self, bool faded)
@@ -109,14 +111,18 @@ static void on_done(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointe
     g_autoptr(UlpRunner) self = run->runner;
     g_autoptr(GCancellable) cancellable = run->cancellable;
     g_autoptr(GError) error = NULL;
-    g_autoptr(UlpReport) report = ulp_run_finish(result, &error);
+    g_autoptr(UlpDiff) diff = run->replays ? ulp_replay_finish(result, &error) : NULL;
+    g_autoptr(UlpReport) report = run->replays ? NULL : ulp_run_finish(result, &error);
     if (cancellable != self->cancellable)
         return;
 
     /* The session stays busy until the page has had its turn, since that may start another run. */
     g_autoptr(UlpSession) session = g_steal_pointer(&self->session);
     g_clear_object(&self->cancellable);
-    if (report != NULL) {
+    if (diff != NULL) {
+        ulp_runner_cancel(self);
+        g_signal_emit(self, replayed_signal, 0, &diff);
+    } else if (report != NULL) {
         ulp_runner_cancel(self);
         g_signal_emit(self, report_signal, 0, report, TRUE);
     } else {
@@ -126,11 +132,12 @@ static void on_done(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointe
     ulp_session_end_work(session);
 }
 
-void ulp_runner_start(UlpRunner *self, const GPtrArray *requests, const char *activity)
+/* NULL if the runner is in no window. */
+static Run *begin_run(UlpRunner *self, const char *activity)
 {
     UlpSession *session = ulp_session_of(GTK_WIDGET(self));
     if (session == NULL)
-        return;
+        return NULL;
     ulp_session_begin_work(session);
     end_run(self);
     if (self->error != NULL)
@@ -144,10 +151,27 @@ void ulp_runner_start(UlpRunner *self, const GPtrArray *requests, const char *ac
     on_progress(0, self);
 
     Run *run = g_new(Run, 1);
-    *run = (Run){g_object_ref(self), g_object_ref(self->cancellable)};
-    const UlpObserver observer = {on_progress, on_partial, self};
-    ulp_run_async(ulp_session_machine(session), requests, &observer, self->cancellable, on_done,
-                  run);
+    *run = (Run){.runner = g_object_ref(self), .cancellable = g_object_ref(self->cancellable)};
+    return run;
+}
+
+void ulp_runner_start(UlpRunner *self, const GPtrArray *requests, const char *activity)
+{
+    Run *run = begin_run(self, activity);
+    if (run != NULL)
+        ulp_run_async(ulp_session_machine(self->session), requests,
+                      &(UlpObserver){on_progress, on_partial, self}, self->cancellable, on_done, run);
+}
+
+void ulp_runner_replay(UlpRunner *self, UlpReport *report, const UlpReplayOptions *options)
+{
+    Run *run = begin_run(self, _("Replaying…"));
+    if (run == NULL)
+        return;
+    run->replays = true;
+    ulp_replay_async(ulp_session_machine(self->session), report, options,
+                     &(UlpObserver){.progress = on_progress, .context = self}, self->cancellable,
+                     on_done, run);
 }
 
 void ulp_runner_start_one(UlpRunner *self, const UlpRequest *request, const char *activity)
@@ -230,6 +254,8 @@ static void ulp_runner_class_init(UlpRunnerClass *class)
     widget_class->unroot = ulp_runner_unroot;
     report_signal = g_signal_new("report", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_BOOLEAN);
+    replayed_signal = g_signal_new("replayed", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     stopped_signal = g_signal_new("stopped", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/widgets/runner.ui"));

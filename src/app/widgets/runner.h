@@ -1,14 +1,16 @@
 /* Runs requests for a page, one run at a time, and is the bar that shows how it goes: progress with
  * Cancel, or the last error, or nothing. Put it below the page's scrolled content.
  *
- * Signals. Neither comes from a run that was cancelled or replaced, or once the runner has left its
+ * Signals. None comes from a run that was cancelled or replaced, or once the runner has left its
  * window:
  *   void report(UlpRunner *, UlpReport *report, gboolean complete, gpointer)   partial, then whole
+ *   void replayed(UlpRunner *, UlpDiff **diff, gpointer)       a handler may steal the diff
  *   void stopped(UlpRunner *, const GError *error, gpointer)   it failed, which the bar now says;
  *                                                              or the user pressed Cancel */
 #pragma once
 
 #include "app/session.h"
+#include "run/replay.h"
 
 #include <adwaita.h>
 
@@ -19,6 +21,7 @@ G_DECLARE_FINAL_TYPE(UlpRunner, ulp_runner, ULP, RUNNER, AdwBin)
  * `activity` is translated: "Measuring…". */
 void ulp_runner_start(UlpRunner *self, const GPtrArray *requests, const char *activity);
 void ulp_runner_start_one(UlpRunner *self, const UlpRequest *request, const char *activity);
+void ulp_runner_replay(UlpRunner *self, UlpReport *report, const UlpReplayOptions *options);
 
 /* Without a signal. Also clears the error. */
 void ulp_runner_cancel(UlpRunner *self);

@@ -1,0 +1,15 @@
+/* The window's commands for reports: win.open, win.save, win.add-to-report, win.copy-bug-report and
+ * win.save-program. */
+#pragma once
+
+#include "app/window.h"
+
+/* Once the window has its pages. */
+void ulp_report_actions_attach(UlpWindow *window, AdwViewStack *stack);
+
+/* False if closing would lose work. It then asks, and closes the window if the answer allows. */
+bool ulp_report_actions_may_close(UlpWindow *window);
+
+/* What the Save dialogs do with their answers. */
+void ulp_save_report_to(GtkWidget *window, const char *path);
+void ulp_save_program_to(GtkWidget *window, const char *path);

@@ -1,0 +1,96 @@
+#include "app/report/opening.h"
+
+#include "app/application.h"
+#include "report/json.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    MOST_DROPPED_FILES = 8,
+};
+
+typedef struct {
+    UlpReportRead read;
+    GtkWidget *owner;
+    UlpSession *session;
+} Reading;
+
+static void read_on_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointer path,
+                           GCancellable *cancellable G_GNUC_UNUSED)
+{
+    GError *error = NULL;
+    UlpReport *report = ulp_report_open(path, &error);
+    if (report != NULL)
+        g_task_return_pointer(task, report, (GDestroyNotify)ulp_report_unref);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_read(GObject *source G_GNUC_UNUSED, GAsyncResult *result, gpointer context)
+{
+    g_autofree Reading *reading = context;
+    g_autoptr(GtkWidget) owner = reading->owner;
+    g_autoptr(UlpSession) session = reading->session;
+    g_autofree char *name = g_filename_display_basename(g_task_get_task_data(G_TASK(result)));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpReport) report = g_task_propagate_pointer(G_TASK(result), &error);
+    if (ulp_is_in_open_window(owner) && report != NULL)
+        reading->read(owner, report, name);
+    else if (ulp_is_in_open_window(owner))
+        ulp_show_failure(owner, _("Cannot Open the Report"), error->message);
+    ulp_session_end_work(session);
+}
+
+void ulp_read_report(GtkWidget *owner, const char *path, UlpReportRead read)
+{
+    Reading *reading = g_new(Reading, 1);
+    *reading = (Reading){
+        .read = read, .owner = g_object_ref(owner), .session = g_object_ref(ulp_session_of(owner))};
+    ulp_session_begin_work(reading->session);
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_read, reading);
+    g_task_set_task_data(task, g_strdup(path), g_free);
+    g_task_run_in_thread(task, read_on_thread);
+}
+
+void ulp_ask_report_to_open(GtkWidget *owner, const char *title, UlpFileChosen chosen)
+{
+    GtkFileFilter *filter = gtk_file_filter_new();
+    gtk_file_filter_set_name(filter, _("Ulpscope Reports"));
+    /* A browser may have made it "report.ulpscope (1).json". */
+    gtk_file_filter_add_suffix(filter, "json");
+    ulp_ask_file_to_open(owner, title, filter, chosen);
+}
+
+void ulp_open_report_window(GtkWidget *owner, UlpReport *report, const char *name)
+{
+    GtkApplication *application = gtk_window_get_application(GTK_WINDOW(gtk_widget_get_root(owner)));
+    g_autoptr(UlpOptions) options = ulp_options_new();
+    gtk_window_present(GTK_WINDOW(
+        ulp_application_new_window(ULP_APPLICATION(application), options, report, name, NULL)));
+}
+
+void ulp_open_report_file(GtkWidget *owner, const char *path)
+{
+    ulp_read_report(owner, path, ulp_open_report_window);
+}
+
+static gboolean on_drop(GtkWidget *window, const GValue *value)
+{
+    int count = 0;
+    for (const GSList *file = g_value_get_boxed(value); file != NULL && count < MOST_DROPPED_FILES;
+         file = file->next, count++) {
+        g_autofree char *path = g_file_get_path(file->data);
+        if (path != NULL)
+            ulp_open_report_file(window, path);
+        else
+            ulp_show_failure(window, _("Cannot Open the Report"), _("Only local files can be used."));
+    }
+    return count > 0;
+}
+
+void ulp_open_dropped_reports(GtkWidget *window)
+{
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), window);
+    gtk_widget_add_controller(window, GTK_EVENT_CONTROLLER(target));
+}
