@@ -11,7 +11,7 @@
 #define ULP_TYPE_CONTROLS (ulp_controls_get_type())
 G_DECLARE_FINAL_TYPE(UlpControls, ulp_controls, ULP, CONTROLS, GtkBox)
 
-/* `skipped` names parameters to leave out; it is NULL-terminated, or NULL. */
+/* `skipped` names parameters to leave out, or "type"; it is NULL-terminated, or NULL. */
 GtkWidget *ulp_controls_new(const UlpProbe *probe, const char *const *skipped);
 
 /* Sets the request's type and those of its parameters that have controls. */
