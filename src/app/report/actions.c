@@ -122,7 +122,8 @@ void ulp_save_program_to(GtkWidget *window, const char *path)
     g_autoptr(UlpReport) subject = subject_of(ULP_WINDOW(window));
     const UlpResult *result = subject != NULL ? ulp_reproducer_choose(subject) : NULL;
     g_autoptr(GError) error = NULL;
-    g_autofree char *source = result != NULL ? ulp_reproducer_source(subject, result, &error) : NULL;
+    g_autofree char *source =
+        result != NULL ? ulp_reproducer_source(subject, result, &error) : NULL;
     if (source != NULL && ulp_file_save(path, source, strlen(source), &error))
         ulp_say_saved(window, path);
     else
@@ -133,7 +134,8 @@ void ulp_save_program_to(GtkWidget *window, const char *path)
 static void on_save_program(GSimpleAction *action G_GNUC_UNUSED, GVariant *unused G_GNUC_UNUSED,
                             gpointer window)
 {
-    ulp_ask_file_to_save(window, _("Save Stand-Alone Program"), "reproducer.c", ulp_save_program_to);
+    ulp_ask_file_to_save(window, _("Save Stand-Alone Program"), "reproducer.c",
+                         ulp_save_program_to);
 }
 
 static bool page_would_lose_work(UlpWindow *window, UlpPageView *page)
@@ -190,7 +192,8 @@ bool ulp_report_actions_may_close(UlpWindow *window)
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
         GTK_WINDOW(window), can_save ? _("Save Your Report?") : _("Discard Your Data?"),
         _("What you have not saved will be lost when the window closes.")));
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard", _("_Discard"), NULL);
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard", _("_Discard"),
+                                     NULL);
     adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
     if (can_save) {
         adw_message_dialog_add_response(dialog, "save", _("_Save…"));

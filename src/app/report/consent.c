@@ -9,7 +9,8 @@ void ulp_ask_consent(GtkWidget *owner, const GPtrArray *risks, void (*agreed)(Gt
     GtkTextView *view = GTK_TEXT_VIEW(gtk_builder_get_object(builder, "text"));
     gtk_widget_set_direction(GTK_WIDGET(view), GTK_TEXT_DIR_LTR);
     GtkTextBuffer *buffer = gtk_text_view_get_buffer(view);
-    GtkTextTag *heading = gtk_text_buffer_create_tag(buffer, NULL, "weight", PANGO_WEIGHT_BOLD, NULL);
+    GtkTextTag *heading =
+        gtk_text_buffer_create_tag(buffer, NULL, "weight", PANGO_WEIGHT_BOLD, NULL);
     GtkTextIter end;
     gtk_text_buffer_get_end_iter(buffer, &end);
     for (guint i = 0; i < risks->len; i++) {

@@ -24,7 +24,8 @@ GtkWidget *ulp_expander_row_new(const char *title, const char *subtitle)
 static GtkWidget *data_row_new(const UlpData *data)
 {
     g_autofree char *title = g_strdup_printf(_("Data: %s"), data->label);
-    g_autofree char *size = g_format_size(data->content != NULL ? g_bytes_get_size(data->content) : 0);
+    g_autofree char *size =
+        g_format_size(data->content != NULL ? g_bytes_get_size(data->content) : 0);
     GtkWidget *row = ulp_expander_row_new(title, data->content != NULL ? size : NULL);
     g_autofree char *preview = ulp_data_preview(data);
     GtkWidget *text = ulp_text_new(preview, "monospace");

@@ -42,7 +42,8 @@ struct _UlpDiffView {
 
 G_DEFINE_FINAL_TYPE(UlpDiffView, ulp_diff_view, GTK_TYPE_BOX)
 
-static void show_changes(UlpDiffView *self, AdwBin *place, const char *title, const GPtrArray *changes)
+static void show_changes(UlpDiffView *self, AdwBin *place, const char *title,
+                         const GPtrArray *changes)
 {
     g_autoptr(UlpRequest) request = ulp_request_new("diff");
     g_autoptr(UlpResult) holder = ulp_result_new(request, title);
@@ -104,7 +105,8 @@ static void list_pairs(UlpDiffView *self)
         g_autofree char *label = pair->before != NULL ? ulp_result_label(diff->before, pair->before)
                                                       : ulp_result_label(diff->after, pair->after);
         gtk_string_list_take(
-            labels, g_strjoin(" · ", ulp_outcome_title(pair->outcome, diff->replayed), label, NULL));
+            labels,
+            g_strjoin(" · ", ulp_outcome_title(pair->outcome, diff->replayed), label, NULL));
         if (interest_of(pair) > interest_of(diff->pairs->pdata[best]))
             best = i;
     }

@@ -63,7 +63,8 @@ void ulp_ask_report_to_open(GtkWidget *owner, const char *title, UlpFileChosen c
 
 void ulp_open_report_window(GtkWidget *owner, UlpReport *report, const char *name)
 {
-    GtkApplication *application = gtk_window_get_application(GTK_WINDOW(gtk_widget_get_root(owner)));
+    GtkApplication *application =
+        gtk_window_get_application(GTK_WINDOW(gtk_widget_get_root(owner)));
     g_autoptr(UlpOptions) options = ulp_options_new();
     gtk_window_present(GTK_WINDOW(
         ulp_application_new_window(ULP_APPLICATION(application), options, report, name, NULL)));
@@ -83,7 +84,8 @@ static gboolean on_drop(GtkWidget *window, const GValue *value)
         if (path != NULL)
             ulp_open_report_file(window, path);
         else
-            ulp_show_failure(window, _("Cannot Open the Report"), _("Only local files can be used."));
+            ulp_show_failure(window, _("Cannot Open the Report"),
+                             _("Only local files can be used."));
     }
     return count > 0;
 }

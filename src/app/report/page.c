@@ -35,8 +35,9 @@ static void start(UlpPageView *page, GVariant *draft)
 static GVariant *draft(UlpPageView *page)
 {
     UlpCollection *collection = ulp_collection_of(ulp_session_of(GTK_WIDGET(page)));
-    return g_variant_new_parsed(
-        "{'note': <%s>}", ulp_collection_is_unsaved(collection) ? ulp_collection_note(collection) : "");
+    return g_variant_new_parsed("{'note': <%s>}", ulp_collection_is_unsaved(collection)
+                                                      ? ulp_collection_note(collection)
+                                                      : "");
 }
 
 static void ulp_report_page_class_init(UlpReportPageClass *class)

@@ -39,7 +39,8 @@ G_DEFINE_FINAL_TYPE(UlpReader, ulp_reader, ADW_TYPE_BIN)
 static const char *chosen_device(UlpReader *self)
 {
     const guint index = gtk_drop_down_get_selected(self->device);
-    return index > 0 && index <= g_strv_length(self->device_ids) ? self->device_ids[index - 1] : NULL;
+    return index > 0 && index <= g_strv_length(self->device_ids) ? self->device_ids[index - 1]
+                                                                 : NULL;
 }
 
 static void list_devices(UlpReader *self)
@@ -97,8 +98,8 @@ static void on_other_read(GtkWidget *reader, UlpReport *other, const char *name)
 {
     UlpReader *self = ULP_READER(reader);
     ulp_runner_cancel(self->runner);
-    show_comparison(self, ulp_diff_view_new(ulp_diff_new(self->report, other, false),
-                                            _("This report"), name));
+    show_comparison(
+        self, ulp_diff_view_new(ulp_diff_new(self->report, other, false), _("This report"), name));
 }
 
 void ulp_reader_compare(GtkWidget *reader, const char *path)
@@ -153,11 +154,13 @@ void ulp_reader_start(UlpReader *self)
         gtk_widget_set_visible(GTK_WIDGET(self->note), TRUE);
     }
     for (guint i = 0; i < MIN(report->findings->len, MOST_CARDS); i++)
-        gtk_box_append(self->findings, ulp_finding_view_new(report->findings->pdata[i],
-                                                            ULP_FINDING_FOLDED | ULP_FINDING_OFFERS_PLOT));
+        gtk_box_append(self->findings,
+                       ulp_finding_view_new(report->findings->pdata[i],
+                                            ULP_FINDING_FOLDED | ULP_FINDING_OFFERS_PLOT));
     for (guint i = 0; i < MIN(report->problems->len, MOST_CARDS); i++)
         gtk_box_append(self->findings, ulp_problem_card_new(report->problems->pdata[i]));
-    gtk_widget_set_visible(self->findings_section, report->findings->len + report->problems->len > 0);
+    gtk_widget_set_visible(self->findings_section,
+                           report->findings->len + report->problems->len > 0);
     gtk_widget_set_sensitive(self->replay_row, report->requests->len > 0);
     list_contents(self);
     list_devices(self);

@@ -28,7 +28,8 @@ static int lay_out(GtkWidget *box, int width, bool place)
          child = gtk_widget_get_next_sibling(child)) {
         if (!gtk_widget_should_layout(child))
             continue;
-        gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, area.width, &area.height, NULL, NULL, NULL);
+        gtk_widget_measure(child, GTK_ORIENTATION_VERTICAL, area.width, &area.height, NULL, NULL,
+                           NULL);
         area.x = mirrored ? width - x - area.width : x;
         if (place)
             gtk_widget_size_allocate(child, &area, -1);
@@ -61,7 +62,8 @@ static void measure(GtkWidget *box, GtkOrientation orientation, int for_size, in
     }
 }
 
-static void allocate(GtkWidget *box, int width, int height G_GNUC_UNUSED, int baseline G_GNUC_UNUSED)
+static void allocate(GtkWidget *box, int width, int height G_GNUC_UNUSED,
+                     int baseline G_GNUC_UNUSED)
 {
     lay_out(box, width, true);
 }

@@ -213,7 +213,8 @@ GtkWidget *ulp_controls_new(const UlpProbe *probe, const char *const *skipped)
     add_type(self, probe);
     GtkWidget *last = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     gtk_box_append(GTK_BOX(last), GTK_WIDGET(self->type));
-    gtk_widget_set_visible(GTK_WIDGET(self->type), skipped == NULL || !g_strv_contains(skipped, "type"));
+    gtk_widget_set_visible(GTK_WIDGET(self->type),
+                           skipped == NULL || !g_strv_contains(skipped, "type"));
     if (self->advanced_rows > 0)
         gtk_box_append(GTK_BOX(last), advanced_button_new(grid));
     ulp_wrap_box_append(self->row, last);

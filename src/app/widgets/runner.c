@@ -160,7 +160,8 @@ void ulp_runner_start(UlpRunner *self, const GPtrArray *requests, const char *ac
     Run *run = begin_run(self, activity);
     if (run != NULL)
         ulp_run_async(ulp_session_machine(self->session), requests,
-                      &(UlpObserver){on_progress, on_partial, self}, self->cancellable, on_done, run);
+                      &(UlpObserver){on_progress, on_partial, self}, self->cancellable, on_done,
+                      run);
 }
 
 void ulp_runner_replay(UlpRunner *self, UlpReport *report, const UlpReplayOptions *options)
@@ -255,7 +256,7 @@ static void ulp_runner_class_init(UlpRunnerClass *class)
     report_signal = g_signal_new("report", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 2, G_TYPE_POINTER, G_TYPE_BOOLEAN);
     replayed_signal = g_signal_new("replayed", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+                                   NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     stopped_signal = g_signal_new("stopped", ULP_TYPE_RUNNER, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/widgets/runner.ui"));
