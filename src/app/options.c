@@ -99,6 +99,11 @@ static bool add_setting(UlpRequest *request, const UlpProbe *probe, const char *
     if (g_strv_length(parts) != 2)
         return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” is not of the form NAME=VALUE."), text);
     const UlpParameter *parameter = ulp_probe_parameter(probe, parts[0]);
+    /* The My Case page loads one of its worked examples by name. */
+    if (probe->page == ULP_PAGE_CASE && g_str_equal(parts[0], "example")) {
+        ulp_request_add(request, parts[0], parts[1]);
+        return true;
+    }
     if (parameter == NULL && ulp_probe_parameter(probe, "set") == NULL)
         return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” has no parameter “%s”."), probe->name,
                         parts[0]);
