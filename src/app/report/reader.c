@@ -48,7 +48,7 @@ static void list_devices(UlpReader *self)
     g_autofree char *chosen = g_strdup(chosen_device(self));
     g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
     g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
-    gtk_string_list_append(titles, _("The nearest device"));
+    gtk_string_list_append(titles, _("Closest match"));
     guint selected = 0;
     const GPtrArray *devices = ulp_session_devices(self->session)->devices;
     for (guint i = 0; i < devices->len; i++) {

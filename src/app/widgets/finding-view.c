@@ -127,12 +127,6 @@ static void on_unfold(UlpFindingView *self)
                                 -1);
 }
 
-static void set_text(GtkLabel *label, const char *text)
-{
-    g_autofree char *shown = ulp_shorten(text, 2000);
-    gtk_label_set_text(label, shown);
-}
-
 GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
 {
     UlpFindingView *self = g_object_new(ULP_TYPE_FINDING_VIEW, NULL);
@@ -148,13 +142,13 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
                              counts ? ulp_grade_style(finding->grade) : "dim-label");
     if (counts)
         gtk_widget_add_css_class(GTK_WIDGET(self), ulp_grade_name(finding->grade));
-    set_text(self->summary, finding->summary);
+    ulp_text_set(self->summary, finding->summary);
     gtk_widget_set_visible(self->not_in_force, !finding->in_force);
 
     const bool has_fix = finding->fix != NULL && finding->fix->summary != NULL;
     gtk_widget_set_visible(self->fix_row, has_fix);
     if (has_fix)
-        set_text(self->fix_summary, finding->fix->summary);
+        ulp_text_set(self->fix_summary, finding->fix->summary);
     gtk_widget_set_visible(self->apply,
                            (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_changes_setup(finding));
     gtk_widget_set_visible(self->show_plot,

@@ -10,6 +10,7 @@ enum {
     /* A label lays out all of its text at once, so more than this goes into a text view. */
     LONGEST_LABEL_SNIPPET = 1500,
     LONGEST_LABEL_CHARACTERS = 6000,
+    LONGEST_UNBROKEN_OPTION = 24, /* a longer one would not fit in the sidebar */
     TALLEST_SNIPPET = 360,
 };
 
@@ -21,11 +22,37 @@ char *ulp_shorten(const char *text, long characters)
     return g_strconcat(start, "…", NULL);
 }
 
-GtkWidget *ulp_text_new(const char *text, const char *style)
+/* A line break inside an option, or a hyphen added at one, would change how the option reads. */
+static PangoAttrList *attributes_for(const char *text)
+{
+    PangoAttrList *attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    for (const char *word = text; *word != '\0'; word += strspn(word, " \n")) {
+        const size_t length = strcspn(word, " \n");
+        if (*word == '-' && length <= LONGEST_UNBROKEN_OPTION) {
+            PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+            whole->start_index = word - text;
+            whole->end_index = whole->start_index + length;
+            pango_attr_list_insert(attributes, whole);
+        }
+        word += length;
+    }
+    return attributes;
+}
+
+void ulp_text_set(GtkLabel *label, const char *text)
 {
     g_autofree char *shown = ulp_shorten(text != NULL ? text : "", LONGEST_LABEL_CHARACTERS);
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", shown, "wrap", TRUE, "wrap-mode",
-                                    PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "selectable", TRUE, NULL);
+    g_autoptr(PangoAttrList) attributes = attributes_for(shown);
+    gtk_label_set_text(label, shown);
+    gtk_label_set_attributes(label, attributes);
+}
+
+GtkWidget *ulp_text_new(const char *text, const char *style)
+{
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                                    "xalign", 0.0, "selectable", TRUE, NULL);
+    ulp_text_set(GTK_LABEL(label), text);
     if (style != NULL)
         gtk_widget_add_css_class(label, style);
     return label;
@@ -95,10 +122,6 @@ static GtkWidget *short_text_new(const char *text)
     g_autofree char *trimmed = g_strchomp(g_strdup(text));
     GtkWidget *label = ulp_text_new(trimmed, "monospace");
     gtk_widget_set_direction(label, GTK_TEXT_DIR_LTR);
-    /* A hyphen at a line break would look like part of an option. */
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     return label;
 }
 

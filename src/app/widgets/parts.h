@@ -7,6 +7,8 @@
 
 /* Wraps, starts at the leading edge, and can be selected. `style` is a CSS class, or NULL. */
 GtkWidget *ulp_text_new(const char *text, const char *style);
+/* Sets a wrapping label's text as that does: cut if huge, and with options kept on one line. */
+void ulp_text_set(GtkLabel *label, const char *text);
 
 /* A row of a boxed list. `subtitle` may be NULL. */
 GtkWidget *ulp_row_new(const char *title, const char *subtitle);
