@@ -33,6 +33,7 @@ struct _UlpPlotView {
 
     UlpPlot *plot;
     GdkTexture *picture; /* the plot as last drawn, so that a read-out does not redraw it */
+    int width;
     bool zoomed;
     UlpRange range;
 
@@ -270,35 +271,36 @@ static void snapshot_plot(GtkWidget *widget, GtkSnapshot *snapshot)
     ulp_plot_input_snapshot(self->input, snapshot, &bounds);
 }
 
-static int height_for(UlpPlotView *self, int width)
+/* GTK expects a widget to need less height as it widens, and a plot wants more. So its height goes
+ * by the width that it was last given. */
+static int wanted_height(UlpPlotView *self)
 {
     if (self->plot == NULL)
         return 0;
     GtkNative *native = gtk_widget_get_native(GTK_WIDGET(self));
     GdkSurface *surface = native != NULL ? gtk_native_get_surface(native) : NULL;
     const double room = surface != NULL ? gdk_surface_get_height(surface) - ROOM_ABOVE : INFINITY;
-    return (int)ceil(fmax(fmin(ulp_plot_natural_height(self->plot, width), room),
-                          ulp_plot_minimum_height(self->plot, width)));
+    return (int)ceil(fmax(fmin(ulp_plot_natural_height(self->plot, self->width), room),
+                          ulp_plot_minimum_height(self->plot, self->width)));
 }
 
-static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
-                    int *natural, int *minimum_baseline, int *natural_baseline)
+static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED,
+                    int *minimum, int *natural, int *minimum_baseline, int *natural_baseline)
 {
     *minimum_baseline = *natural_baseline = -1;
     if (orientation == GTK_ORIENTATION_HORIZONTAL) {
         *minimum = NARROWEST;
         *natural = USUAL_WIDTH;
-    } else if (for_size < 0) {
-        *minimum = 0; /* over all widths */
-        *natural = height_for(ULP_PLOT_VIEW(widget), USUAL_WIDTH);
     } else {
-        *minimum = *natural = height_for(ULP_PLOT_VIEW(widget), for_size);
+        *minimum = *natural = wanted_height(ULP_PLOT_VIEW(widget));
     }
 }
 
-static GtkSizeRequestMode request_mode(GtkWidget *widget G_GNUC_UNUSED)
+static gboolean resize_once(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                            gpointer context G_GNUC_UNUSED)
 {
-    return GTK_SIZE_REQUEST_HEIGHT_FOR_WIDTH;
+    gtk_widget_queue_resize(widget);
+    return G_SOURCE_REMOVE;
 }
 
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline G_GNUC_UNUSED)
@@ -308,6 +310,10 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     if (self->picture != NULL && (gdk_texture_get_width(self->picture) != width * scale ||
                                   gdk_texture_get_height(self->picture) != height * scale))
         redraw(self);
+    const bool width_changed = width != self->width;
+    self->width = width;
+    if (width_changed && wanted_height(self) != height)
+        gtk_widget_add_tick_callback(widget, resize_once, NULL, NULL);
 }
 
 static void realize(GtkWidget *widget)
@@ -356,7 +362,6 @@ static void ulp_plot_view_class_init(UlpPlotViewClass *class)
     G_OBJECT_CLASS(class)->finalize = ulp_plot_view_finalize;
     widget_class->snapshot = snapshot_plot;
     widget_class->measure = measure;
-    widget_class->get_request_mode = request_mode;
     widget_class->size_allocate = size_allocate;
     widget_class->realize = realize;
     widget_class->unrealize = unrealize;
@@ -373,6 +378,7 @@ static void ulp_plot_view_init(UlpPlotView *self)
 {
     self->overlays = g_array_new(FALSE, FALSE, sizeof(Overlay));
     g_array_set_clear_func(self->overlays, (GDestroyNotify)overlay_clear);
+    self->width = USUAL_WIDTH;
     self->input = ulp_plot_input_new(self);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
     AdwStyleManager *style = adw_style_manager_get_default();
