@@ -1,1 +1,1 @@
-resources += ['data/catalogue.tsv']
+resources += ['data/catalogue.tsv', 'data/limits.tsv']

@@ -2,10 +2,11 @@
  * exhaustive sweeps all run the same kernel, since a kernel's shape can change its results. */
 #include "prelude.h"
 
+#define ROW (counted == 0x7fffffff ? GLOBAL_ID : LOCAL_ID)
 #if REAL_BITS == 32
 #define INPUT(k)                                                                                   \
     (counted == (k) ? FLOAT_FROM_BITS(first_bits + (uint)GLOBAL_ID)                                \
-                    : inputs[(k) * (size_t)width + GLOBAL_ID])
+                    : inputs[(k) * (size_t)width + ROW])
 #else
 #define INPUT(k) inputs[(k) * (size_t)width + GLOBAL_ID]
 #endif

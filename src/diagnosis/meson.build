@@ -1,3 +1,6 @@
+core_sources += files('cause.c', 'eval.c', 'guilt.c', 'remedy.c', 'sweep.c', 'wording.c')
+probes += ['sweep', 'eval']
+
 subdir('checkup')
 subdir('simulation')
 subdir('explain')

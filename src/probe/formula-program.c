@@ -159,11 +159,13 @@ UlpLaunch ulp_formula_launch(const UlpFormulaKernel *kernel, const UlpBuffer *in
                              const UlpBuffer *outputs, size_t width, uint32_t counted_input,
                              uint32_t first_bits)
 {
-    return (UlpLaunch){kernel->program,
-                       kernel->name,
-                       width,
-                       0,
-                       {ulp_buffer_argument(inputs), ulp_buffer_argument(outputs),
-                        ulp_uint_argument((uint32_t)width), ulp_uint_argument(counted_input),
-                        ulp_uint_argument(first_bits)}};
+    return (UlpLaunch){
+        kernel->program,
+        kernel->name,
+        width,
+        0,
+        {ulp_buffer_argument(inputs), ulp_buffer_argument(outputs),
+         ulp_uint_argument(counted_input == ULP_NO_COUNTED_INPUT ? (uint32_t)width
+                                                                 : ULP_ITEM_MULTIPLE),
+         ulp_uint_argument(counted_input), ulp_uint_argument(first_bits)}};
 }

@@ -29,7 +29,7 @@ enum {
 
 /* `inputs` holds `width` values of each input in turn, and `width` is a multiple of
  * ULP_ITEM_MULTIPLE. In f32, input number `counted_input` is not read: it counts up through the bit
- * patterns from `first_bits`. */
+ * patterns from `first_bits`, and `inputs` then holds only ULP_ITEM_MULTIPLE values of each. */
 UlpLaunch ulp_formula_launch(const UlpFormulaKernel *kernel, const UlpBuffer *inputs,
                              const UlpBuffer *outputs, size_t width, uint32_t counted_input,
                              uint32_t first_bits);

@@ -29,6 +29,10 @@ typedef struct {
     /* Going past it is permitted: the vendor allows another formula with no bound, or promises
      * nothing to a program of this language version. */
     bool advisory;
+    /* The second of those: it is the bound of the device's OpenCL version, which the conformance
+     * suite goes by, and the program is built as OpenCL C 1.x. */
+    bool by_device_version;
+    bool or_formula; /* the first of those: past it, the verdict is `none` */
 } UlpLimit;
 
 enum {
@@ -39,6 +43,9 @@ enum {
  * nothing is documented, neither bound is defined. */
 UlpLimit ulp_limit_find(const UlpDeviceInfo *device, const char *flags, UlpType type,
                         const char *operation);
+
+/* False where a flag gives up accuracy for these operands, because they are outside the domain. */
+bool ulp_limit_promises(const UlpLimit *limit, const double *operands, size_t count);
 
 /* The bound at a row of operands; it may be undefined. */
 const UlpBound *ulp_limit_bound(const UlpLimit *limit, const double *operands, size_t count);

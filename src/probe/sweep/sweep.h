@@ -37,11 +37,19 @@ typedef struct {
     UlpWitness worst[ULP_METRIC_COUNT];
     UlpWitness first[ULP_ODDITY_COUNT];
     uint64_t counts[ULP_ODDITY_COUNT];
+    bool confirmed; /* by MPFR */
 } UlpTally;
 
 enum {
     ULP_SWEEP_COLUMNS = 512,
 };
+
+typedef enum {
+    ULP_PHASE_COMPILING,
+    ULP_PHASE_KERNELS, /* running and judging */
+    ULP_PHASE_CONFIRMING,
+    ULP_PHASE_COUNT,
+} UlpSweepPhase;
 
 /* Immutable. */
 typedef struct {
@@ -51,6 +59,7 @@ typedef struct {
     double low, high;
     bool by_bits;
     bool exhaustive;
+    bool judged_on_device; /* at least in part */
     uint64_t inputs;
     double peak; /* the largest |exact| that is finite in the type */
 
@@ -66,15 +75,18 @@ typedef struct {
     UlpGrade grade;          /* over all inputs */
     UlpGrade promised_grade; /* without what the flags exempt: a check-up's grade */
 
+    UlpWitness culprit, promised_culprit; /* see ulp_sweep_witness */
+
     /* For samples: a digest of all outputs, and how they compare with the CPU's, bit for bit. */
     uint64_t digest;
     uint64_t different_from_cpu;
     UlpWitness first_different;
     char *source; /* the kernel, and the compiler's log; "" on `cpu` */
     char *log;
+    double seconds[ULP_PHASE_COUNT];
 } UlpSweep;
 
-/* formula, set, range, samples, exhaustive, spacing, and the side to compare with. */
+/* formula, set, range, samples, exhaustive, spacing, peak, judge, and the side to compare with. */
 extern const UlpParameter ulp_sweep_parameters[];
 
 typedef enum {

@@ -1,0 +1,258 @@
+#include "diagnosis/cause.h"
+
+#include "formula/evaluate.h"
+#include "formula/exact.h"
+#include "model/flags.h"
+#include "probe/formula-kernel.h"
+#include "probe/limit.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    /* Where no limit is documented, a function this many ULP off is only rounding its own way. */
+    USUAL_ULPS = 4,
+};
+
+typedef struct {
+    const UlpJob *job;
+    UlpDevice *device;
+    const UlpFormula *formula;
+    const UlpRequest *request;
+    const double *row;
+    double got;
+    double cpu;
+    UlpShownCause *shown;
+} Case;
+
+void ulp_shown_cause_clear(UlpShownCause *shown)
+{
+    g_clear_pointer(&shown->evidence, g_free);
+}
+
+static bool conclude(const Case *each, UlpCause cause, char *evidence)
+{
+    *each->shown = (UlpShownCause){cause, evidence};
+    return true;
+}
+
+static double on_cpu(const Case *each, UlpArithmetic arithmetic)
+{
+    double value = NAN;
+    ulp_formula_evaluate(each->formula, each->request->type, arithmetic, each->row, 1, &value);
+    return value;
+}
+
+static bool on_device(const Case *each, const char *flags, UlpFma fma, double *value,
+                      GError **error)
+{
+    g_autoptr(UlpRequest) other = ulp_request_copy(each->request);
+    ulp_request_set_flags(other, flags);
+    other->fma = fma;
+    return ulp_formula_run(each->device, each->formula, other, each->row, 1, value, NULL,
+                           each->job->cancellable, error);
+}
+
+static bool uses(const Case *each, const char *operation)
+{
+    return g_strv_contains(ulp_formula_operations(each->formula), operation);
+}
+
+static bool divides(const Case *each)
+{
+    return uses(each, "divide") || uses(each, "reciprocal");
+}
+
+static bool is_basic(const char *operation)
+{
+    static const char *const basic[] = {"add",    "subtract", "multiply", "divide",   "reciprocal",
+                                        "negate", "sqrt",     "compare",  "cast",     "fma",
+                                        "fabs",   "floor",    "ceil",     "trunc",    "round",
+                                        "rint",   "fmin",     "fmax",     "copysign", NULL};
+    return g_strv_contains(basic, operation);
+}
+
+static bool uses_library(const Case *each)
+{
+    for (const char *const *name = ulp_formula_operations(each->formula); *name != NULL; name++)
+        if (!is_basic(*name))
+            return true;
+    return false;
+}
+
+static bool is_reproduced_on_cpu(const Case *each)
+{
+    if (ulp_is_unwritten(each->request->type, each->got))
+        return conclude(
+            each, ULP_CAUSE_UNWRITTEN_OUTPUT,
+            g_strdup(_("The output still holds what was there before the kernel ran.")));
+    if (ulp_same(each->got, each->cpu))
+        return conclude(each, ULP_CAUSE_NONE, NULL);
+    if (ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true})))
+        return conclude(
+            each, ULP_CAUSE_FMA_CONTRACTION,
+            g_strdup(_("The CPU gives the same bits when it fuses each product into its sum.")));
+    if (ulp_same(each->got, on_cpu(each, (UlpArithmetic){.flushed = true})) ||
+        ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true, .flushed = true})))
+        return conclude(
+            each, ULP_CAUSE_FLUSH_TO_ZERO,
+            g_strdup(_("The CPU gives the same bits when it takes subnormal numbers as zero.")));
+    return false;
+}
+
+/* With one operation there is nothing else to blame, and only its kind is in question. */
+static bool is_one_operation(const Case *each)
+{
+    const char *operation = ulp_formula_operation(each->formula);
+    const UlpType type = each->request->type;
+    const long double exact = ulp_formula_exact(each->formula, type, each->row);
+    if (operation == NULL || isnan(each->got) != isnan(exact))
+        return false;
+    if (divides(each))
+        return conclude(each, ULP_CAUSE_APPROXIMATE_DIVIDE,
+                        g_strdup(_("The quotient is not the correctly rounded one.")));
+    if (uses(each, "sqrt"))
+        return conclude(each, ULP_CAUSE_APPROXIMATE_SQRT,
+                        g_strdup(_("The root is not the correctly rounded one.")));
+    if (is_basic(operation))
+        return false;
+    const UlpLimit limit = ulp_limit_find(ulp_device_info(each->device), NULL, type, operation);
+    const UlpBound *bound =
+        ulp_limit_bound(&limit, each->row, ulp_formula_input_count(each->formula));
+    const double ulps = ulp_error(type, each->got, exact);
+    if (!isnan(ulps) &&
+        (bound->defined && isfinite(each->got)
+             ? !ulp_limit_exceeded(&limit, bound, type, each->row[0], each->got, exact)
+             : ulps <= USUAL_ULPS))
+        return conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
+                        g_strdup_printf(_("Each library rounds %s in its own way."), operation));
+    return conclude(
+        each, ULP_CAUSE_RELAXED_FUNCTION,
+        g_strdup_printf(_("The device's %s is further off than its usual limit allows."),
+                        operation));
+}
+
+/* What a flag's licence can do to this formula; `unknown` if that is more than one thing. */
+static UlpCause cause_of_licence(const Case *each, UlpLicence licence, double without)
+{
+    const UlpType type = each->request->type;
+    bool special = !isfinite(ulp_round(type, ulp_formula_exact(each->formula, type, each->row)));
+    for (size_t i = 0; i < ulp_formula_input_count(each->formula); i++)
+        special |= !isfinite(each->row[i]);
+    if ((licence & ULP_MAY_ASSUME_FINITE) != 0 && special)
+        return ULP_CAUSE_NAN_HANDLING;
+    if (licence == ULP_MAY_FLUSH)
+        return ULP_CAUSE_FLUSH_TO_ZERO;
+    if (licence == ULP_MAY_APPROXIMATE_DIVIDE)
+        return ULP_CAUSE_APPROXIMATE_DIVIDE;
+    if (licence == ULP_MAY_APPROXIMATE_SQRT)
+        return ULP_CAUSE_APPROXIMATE_SQRT;
+    if (licence == ULP_MAY_NARROW_LITERALS)
+        return ULP_CAUSE_REDUCED_PRECISION;
+    if ((licence & ULP_MAY_RELAX_FUNCTIONS) == 0 || each->got == without)
+        return ULP_CAUSE_OPTIMIZER;
+    if (uses_library(each))
+        return ULP_CAUSE_RELAXED_FUNCTION;
+    return ULP_CAUSE_OPTIMIZER;
+}
+
+/* Tries the flags one at a time, those that permit least first, for one that alone gives the
+ * device's value. */
+static bool try_flags(const Case *each, bool *found, GError **error)
+{
+    const UlpApi api = ulp_device_info(each->device)->api;
+    const UlpFlags flags = ulp_flags_closure(ulp_flags_parse(api, each->request->flags, NULL));
+    double without = NAN;
+    if (*ulp_request_flags(each->request) == '\0')
+        return true;
+    if (!on_device(each, "", each->request->fma, &without, error))
+        return false;
+    if (ulp_same(without, each->got))
+        return true;
+    for (int reach = 1; reach <= ULP_FLAG_COUNT; reach++) {
+        for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++) {
+            const char *option = ulp_flag(id)->option;
+            double value = NAN;
+            if ((flags & ULP_FLAG(id)) == 0 ||
+                __builtin_popcount(ulp_flags_closure(ULP_FLAG(id))) != reach)
+                continue;
+            if (!on_device(each, option, each->request->fma, &value, error))
+                return false;
+            if (ulp_same(value, each->got)) {
+                *found = conclude(
+                    each, cause_of_licence(each, ulp_flags_licence(api, option), without),
+                    g_strdup_printf(
+                        _("%s alone gives this value, and the device gives another without it."),
+                        option));
+                return true;
+            }
+        }
+    }
+    *found = conclude(each,
+                      cause_of_licence(each, ulp_flags_licence(api, each->request->flags), without),
+                      g_strdup(_("The device gives another value without the flags.")));
+    return true;
+}
+
+/* Tries the settings that take a liberty away, for one that gives the CPU's value. */
+static bool try_stricter(const Case *each, bool *found, GError **error)
+{
+    const UlpDeviceInfo *info = ulp_device_info(each->device);
+    const UlpRequest *request = each->request;
+    double value = NAN;
+    if (request->fma != ULP_FMA_OFF && uses(each, "multiply") &&
+        (uses(each, "add") || uses(each, "subtract"))) {
+        if (!on_device(each, request->flags, ULP_FMA_OFF, &value, error))
+            return false;
+        *found = ulp_same(value, each->cpu) &&
+                 conclude(each, ULP_CAUSE_FMA_CONTRACTION,
+                          g_strdup(_("With FMA off, the device gives the CPU's bits.")));
+    }
+    if (*found || (!divides(each) && !uses(each, "sqrt")) ||
+        ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, info) != NULL)
+        return true;
+    const char *option = ulp_flag(ULP_FLAG_CL_CORRECTLY_ROUNDED)->option;
+    g_autofree char *flags = g_strjoin(" ", ulp_request_flags(request), option, NULL);
+    if (!on_device(each, flags, request->fma, &value, error))
+        return false;
+    *found =
+        ulp_same(value, each->cpu) &&
+        conclude(each, divides(each) ? ULP_CAUSE_APPROXIMATE_DIVIDE : ULP_CAUSE_APPROXIMATE_SQRT,
+                 g_strdup_printf(_("With %s, the device gives the CPU's bits."), option));
+    return true;
+}
+
+/* The last resort, for a longer formula whose error is of the size that its functions may have. */
+static void weigh_rounding(const Case *each)
+{
+    const UlpType type = each->request->type;
+    const long double exact = ulp_formula_exact(each->formula, type, each->row);
+    const double rounded = on_cpu(each, (UlpArithmetic){.correctly_rounded = true});
+    const double expected =
+        fmax(fmax(ulp_error(type, rounded, exact), ulp_error(type, each->cpu, exact)), 1);
+    if (uses_library(each) && ulp_same(each->got, rounded))
+        conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
+                 g_strdup(_("The CPU gives the same bits with correctly rounded functions.")));
+    else if (uses_library(each) && ulp_error(type, each->got, exact) <= USUAL_ULPS * expected)
+        conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
+                 g_strdup(_("No setting removes the difference, and it is of the size that another "
+                            "math library makes.")));
+    else
+        conclude(each, ULP_CAUSE_UNKNOWN, NULL);
+}
+
+bool ulp_cause_show(const UlpJob *job, UlpDevice *device, const UlpFormula *formula,
+                    const UlpRequest *request, const double *row, double got, UlpShownCause *shown,
+                    GError **error)
+{
+    Case each = {job, device, formula, request, row, got, NAN, shown};
+    each.cpu = on_cpu(&each, (UlpArithmetic){0});
+    if (is_reproduced_on_cpu(&each) || is_one_operation(&each))
+        return true;
+    bool found = false;
+    if (!try_stricter(&each, &found, error) || (!found && !try_flags(&each, &found, error)))
+        return false;
+    if (!found)
+        weigh_rounding(&each);
+    return true;
+}

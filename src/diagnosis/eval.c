@@ -1,0 +1,236 @@
+/* The `eval` command: one formula for one row of inputs, exact, on the CPU and on the device. */
+#include "diagnosis/cause.h"
+#include "diagnosis/remedy.h"
+#include "diagnosis/wording.h"
+#include "formula/evaluate.h"
+#include "formula/exact.h"
+#include "number/text.h"
+#include "probe/formula-kernel.h"
+#include "probe/sweep/rules.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    EXACT_DIGITS = 30,
+    EXCUSED_FACTOR = 10,
+};
+
+typedef struct {
+    const UlpJob *job;
+    UlpDevice *device;
+    const UlpBinding *binding;
+    long double exact;
+    double cpu;
+} Subject;
+
+typedef struct {
+    double got;
+    UlpGrade grade;
+    UlpLimit limit;
+    UlpLimitVerdict verdict;
+    bool ill_conditioned;
+} Outcome;
+
+static double evaluate(const UlpBinding *binding, UlpType type, UlpArithmetic arithmetic)
+{
+    double value = NAN;
+    ulp_formula_evaluate(binding->formula, type, arithmetic, binding->inputs, 1, &value);
+    return value;
+}
+
+static bool formula_is_at_fault(const Subject *subject, UlpType type, double got, double floor)
+{
+    if (ulp_formula_operation(subject->binding->formula) != NULL)
+        return false;
+    const double rounded =
+        evaluate(subject->binding, type, (UlpArithmetic){.correctly_rounded = true});
+    const double baseline = ulp_scaled_error(rounded, subject->exact, floor);
+    return ulp_same(got, rounded) ||
+           (ulp_grade_of(type, baseline) > ULP_ACCURATE &&
+            ulp_scaled_error(got, subject->exact, floor) <= EXCUSED_FACTOR * baseline);
+}
+
+/* By a sweep's rules, but for a flush: here it is the user's one result that is lost. */
+static bool try_request(const Subject *subject, const UlpRequest *request, Outcome *outcome,
+                        GError **error)
+{
+    const UlpBinding *binding = subject->binding;
+    double got = NAN;
+    if (!ulp_formula_run(subject->device, binding->formula, request, binding->inputs, 1, &got, NULL,
+                         subject->job->cancellable, error))
+        return false;
+    UlpRules rules = ulp_rules_new(ulp_device_info(subject->device), request, binding);
+    ulp_rules_set_peak(&rules,
+                       isfinite((double)subject->exact) ? (double)fabsl(subject->exact) : 0);
+    UlpTally tally = {0};
+    ulp_rules_judge(&rules, binding->inputs[binding->free_input], got, subject->exact, &tally);
+
+    const UlpWitness *used = &tally.worst[ULP_METRIC_LIMIT];
+    *outcome = (Outcome){got, ulp_grade_of(request->type, ulp_tally_graded(&tally)->size),
+                         rules.limit, ULP_LIMIT_NONE, false};
+    if (used->found && (used->size <= 1 || !rules.limit.or_formula))
+        outcome->verdict = used->size > 1 ? ULP_LIMIT_EXCEEDED : ULP_LIMIT_WITHIN;
+    if (tally.counts[ULP_ODDITY_SPECIAL] + tally.counts[ULP_ODDITY_EXEMPT_SPECIAL] +
+            tally.counts[ULP_ODDITY_UNWRITTEN] >
+        0)
+        outcome->grade = ULP_BROKEN;
+    if (outcome->grade > ULP_ACCURATE &&
+        formula_is_at_fault(subject, request->type, got, rules.graded_floor)) {
+        outcome->grade = ULP_ACCURATE;
+        outcome->ill_conditioned = true;
+    }
+    if (outcome->verdict == ULP_LIMIT_EXCEEDED || tally.counts[ULP_ODDITY_FLUSHED] > 0)
+        outcome->grade = MAX(outcome->grade, ULP_DEGRADED);
+    return true;
+}
+
+static bool is_wrong(const UlpRequest *request, gpointer context, bool *shows, GError **error)
+{
+    Outcome outcome = {0};
+    const bool ok = try_request(context, request, &outcome, error);
+    *shows = outcome.grade > ULP_ACCURATE;
+    return ok;
+}
+
+static bool differs_from_cpu(const UlpRequest *request, gpointer context, bool *shows,
+                             GError **error)
+{
+    const Subject *subject = context;
+    Outcome outcome = {0};
+    const bool ok = try_request(subject, request, &outcome, error);
+    *shows = !ulp_same(outcome.got, subject->cpu);
+    return ok;
+}
+
+static UlpResult *make_result(const Subject *subject, const UlpRequest *request,
+                              const Outcome *outcome)
+{
+    const UlpBinding *binding = subject->binding;
+    const UlpType type = request->type;
+    g_autofree char *label = ulp_formula_label(ulp_formula_text(binding->formula));
+    g_autofree char *inputs = ulp_row_describe(binding->formula, type, binding->inputs);
+    g_autofree char *title =
+        *inputs != '\0'
+            ? g_strdup_printf(_("%s at %s in %s"), label, inputs, ulp_format(type)->name)
+            : g_strdup_printf(_("%s in %s"), label, ulp_format(type)->name);
+    g_autofree char *exact =
+        ulp_formula_exact_text(binding->formula, type, binding->inputs, EXACT_DIGITS);
+    UlpResult *result = ulp_result_new(request, title);
+    ulp_result_add_text(result, "formula", NULL, ulp_formula_text(binding->formula));
+    ulp_result_add_number(result, "value", _("Device"), ULP_KIND_FLOAT, outcome->got);
+    ulp_result_add_number(result, "cpu_value", _("CPU"), ULP_KIND_FLOAT, subject->cpu);
+    ulp_result_add_text(result, "exact", _("Exact"), exact);
+    ulp_result_add_number(result, "ulp", _("Device's error (ULP)"), ULP_KIND_MEASURE,
+                          ulp_error(type, outcome->got, subject->exact));
+    ulp_result_add_number(result, "cpu_ulp", _("CPU's error (ULP)"), ULP_KIND_MEASURE,
+                          ulp_error(type, subject->cpu, subject->exact));
+    ulp_result_add_text(result, "grade", NULL, ulp_grade_name(outcome->grade));
+    ulp_result_add_text(result, "limit", NULL, ulp_limit_verdict_name(outcome->verdict));
+    return result;
+}
+
+static bool add_source(UlpResult *result, const Subject *subject, const UlpRequest *request,
+                       GError **error)
+{
+    if (ulp_device_info(subject->device)->api == ULP_API_CPU)
+        return true;
+    g_auto(UlpFormulaKernel) kernel = {0};
+    if (!ulp_formula_build(subject->device, subject->binding->formula, request, &kernel,
+                           subject->job->cancellable, error))
+        return false;
+    ulp_result_add_listing(result, "source", _("Kernel source"),
+                           ulp_program_source(kernel.program));
+    if (*ulp_program_log(kernel.program) != '\0')
+        ulp_result_add_listing(result, "log", _("Build log"), ulp_program_log(kernel.program));
+    return true;
+}
+
+static char *summarize(const Subject *subject, UlpType type, const Outcome *outcome)
+{
+    const UlpNumberText got = ulp_decimal(type, outcome->got);
+    const UlpNumberText due = ulp_decimal(type, ulp_round(type, subject->exact));
+    if (outcome->ill_conditioned)
+        return g_strdup_printf(
+            _("The device gives %s where %s is due, because of the way the formula is written."),
+            got.text, due.text);
+    if (outcome->grade > ULP_ACCURATE)
+        return g_strdup_printf(_("The device gives %s where %s is due."), got.text, due.text);
+    if (ulp_same(outcome->got, subject->cpu))
+        return g_strdup_printf(_("The device gives %s, the same as the CPU."), got.text);
+    const bool nearer = ulp_error(type, outcome->got, subject->exact) <
+                        ulp_error(type, subject->cpu, subject->exact);
+    return g_strdup_printf(
+        nearer ? _("The device gives %s and the CPU %s. The device is nearer the exact value.")
+               : _("The device gives %s and the CPU %s. The difference is small."),
+        got.text, ulp_decimal(type, subject->cpu).text);
+}
+
+static UlpFinding *diagnose(Subject *subject, const UlpRequest *request, const Outcome *outcome,
+                            UlpResult *result, GError **error)
+{
+    const UlpBinding *binding = subject->binding;
+    const UlpDeviceInfo *info = ulp_device_info(subject->device);
+    g_auto(UlpShownCause) shown = {ULP_CAUSE_ILL_CONDITIONED, NULL};
+    if (!outcome->ill_conditioned &&
+        !ulp_cause_show(subject->job, subject->device, binding->formula, request, binding->inputs,
+                        outcome->got, &shown, error))
+        return NULL;
+    g_autofree char *summary = summarize(subject, request->type, outcome);
+    g_autoptr(UlpFinding) finding =
+        ulp_finding_new(shown.cause, outcome->grade, result, "%s", summary);
+    if (ulp_cause_meaning(shown.cause) != NULL)
+        ulp_finding_add_detail(finding, "%s", ulp_cause_meaning(shown.cause));
+    if (shown.evidence != NULL)
+        ulp_finding_add_detail(finding, "%s", shown.evidence);
+    if (shown.cause != ULP_CAUSE_NONE)
+        ulp_finding_add_limit(finding, &outcome->limit, outcome->verdict);
+    if (*info->note != '\0')
+        ulp_finding_add_detail(finding, "%s", info->note);
+    const bool wrong = outcome->grade > ULP_ACCURATE;
+    if ((wrong || (!outcome->ill_conditioned && shown.cause != ULP_CAUSE_NONE &&
+                   shown.cause != ULP_CAUSE_LIBRARY_ROUNDING)) &&
+        !ulp_remedy_find(info, request, wrong ? is_wrong : differs_from_cpu, subject, finding,
+                         error))
+        return NULL;
+    return g_steal_pointer(&finding);
+}
+
+static bool run_eval(UlpJob *job, const UlpRequest *request, GError **error)
+{
+    UlpDevice *device = ulp_job_device(job, request->device, error);
+    g_autoptr(UlpBinding) binding = device != NULL ? ulp_binding_new(request, false, error) : NULL;
+    if (binding == NULL)
+        return false;
+    Subject subject = {job, device, binding,
+                       ulp_formula_exact(binding->formula, request->type, binding->inputs),
+                       evaluate(binding, request->type, (UlpArithmetic){0})};
+    Outcome outcome = {0};
+    if (!try_request(&subject, request, &outcome, error))
+        return false;
+    g_autoptr(UlpResult) result = make_result(&subject, request, &outcome);
+    g_autoptr(UlpFinding) finding = add_source(result, &subject, request, error)
+                                        ? diagnose(&subject, request, &outcome, result, error)
+                                        : NULL;
+    if (finding != NULL)
+        ulp_report_add_finding(job->report, finding);
+    return finding != NULL;
+}
+
+static const UlpParameter parameters[] = {
+    {"formula", N_("Formula"), N_("A formula, such as 'a*b + c'"), ULP_PARAMETER_FORMULA,
+     .required = true, .positional = true},
+    ULP_SET_PARAMETER,
+    {0},
+};
+
+const UlpProbe ulp_probe_eval = {
+    .name = "eval",
+    .title = N_("One Input"),
+    .help = N_("Evaluates a formula once: exactly, on the CPU and on the device."),
+    .page = ULP_PAGE_FUNCTIONS,
+    .parameters = parameters,
+    .takes_f16 = true,
+    .concurrent = true,
+    .run = run_eval,
+};

@@ -1,0 +1,218 @@
+/* The `sweep` command: measures error against input, and says what is behind the worst of it. */
+#include "probe/sweep/sweep.h"
+
+#include "diagnosis/cause.h"
+#include "diagnosis/remedy.h"
+#include "diagnosis/wording.h"
+#include "number/text.h"
+#include "probe/formula-kernel.h"
+#include "probe/sweep/reference.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* In place of every input: for the side that is only drawn, and for trying other settings. */
+#define LIGHT_SAMPLES 32768
+
+typedef struct {
+    UlpJob job; /* quiet */
+    UlpDevice *device;
+    const UlpSweep *sweep;
+} Subject;
+
+static void sample_instead(UlpRequest *request, const UlpSweep *sweep)
+{
+    if (!ulp_request_switch(request, "exhaustive") || sweep->inputs <= (uint64_t)2 * LIGHT_SAMPLES)
+        return;
+    ulp_request_set(request, "exhaustive", NULL);
+    ulp_request_set(request, "spacing", "bits");
+    ulp_request_set(request, "samples", G_STRINGIFY(LIGHT_SAMPLES));
+    if (ulp_request_get(request, "range") == NULL)
+        ulp_request_set(request, "range", "all");
+}
+
+/* The witness is tried first, since samples could miss it. */
+static bool fault_shows(const UlpRequest *request, gpointer context, bool *shows, GError **error)
+{
+    const Subject *subject = context;
+    const UlpWitness *witness = ulp_sweep_witness(subject->sweep, true);
+    g_autofree double *row = ulp_binding_rows(subject->sweep->binding, &witness->input, 1);
+    double got = NAN;
+    if (!ulp_formula_run(subject->device, subject->sweep->binding->formula, request, row, 1, &got,
+                         NULL, subject->job.cancellable, error))
+        return false;
+    *shows = ulp_same(got, witness->got);
+    if (*shows)
+        return true;
+    g_autoptr(UlpRequest) again = ulp_request_copy(request);
+    sample_instead(again, subject->sweep);
+    g_autoptr(UlpSweep) sweep =
+        ulp_sweep_measure(&subject->job, subject->device, again, ULP_SWEEP_TOTALS, error);
+    *shows = sweep != NULL && sweep->grade > ULP_ACCURATE;
+    return sweep != NULL;
+}
+
+static char *describe_fault(const UlpSweep *sweep, const char *formula)
+{
+    const UlpWitness *witness = ulp_sweep_witness(sweep, true);
+    const UlpType type = sweep->request->type;
+    const double error =
+        ulp_scaled_error(witness->got, witness->exact, ulp_graded_floor(sweep->peak));
+    const double due = ulp_round(type, witness->exact);
+    if (!isfinite(witness->got) || !isfinite(due) ||
+        (witness->got == 0 && ulp_is_subnormal(type, due)))
+        return g_strdup_printf(_("On this device, %s gives %s where %s is due."), formula,
+                               ulp_decimal(type, witness->got).text, ulp_decimal(type, due).text);
+    if (ulp_grade_of(type, error) == ULP_ACCURATE)
+        return g_strdup_printf(
+            _("On this device, %s is up to %s ULP off, which is more than its makers allow."),
+            formula, ulp_brief(ulp_error(type, witness->got, witness->exact)).text);
+    if (ulp_digits_kept(type, error) == 0)
+        return g_strdup_printf(_("On this device, %s is wholly wrong for some inputs."), formula);
+    return g_strdup_printf(_("On this device, %s keeps only about %d of its %d digits."), formula,
+                           ulp_digits_kept(type, error), ulp_format(type)->digits);
+}
+
+static char *summarize(const UlpSweep *sweep)
+{
+    g_autofree char *formula = ulp_formula_label(ulp_formula_text(sweep->binding->formula));
+    if (sweep->grade > ULP_ACCURATE)
+        return describe_fault(sweep, formula);
+    if (sweep->ill_conditioned)
+        return g_strdup_printf(
+            _("%s loses accuracy by the way it is written. The device is not at fault."), formula);
+    if (!sweep->total.worst[ULP_METRIC_ULP].found)
+        return g_strdup_printf(
+            _("%s has no ordinary value in this range, so its accuracy was not measured."),
+            formula);
+    return g_strdup_printf(sweep->exhaustive
+                               ? _("%s is accurate on this device, for every input in the range.")
+                               : _("%s is accurate on this device, for the inputs sampled."),
+                           formula);
+}
+
+static void add_details(UlpFinding *finding, const UlpSweep *sweep, const UlpShownCause *shown)
+{
+    const UlpWitness *witness = ulp_sweep_witness(sweep, true);
+    const UlpType type = sweep->request->type;
+    if (sweep->grade > ULP_ACCURATE || sweep->ill_conditioned) {
+        g_autofree double *row = ulp_binding_rows(sweep->binding, &witness->input, 1);
+        g_autofree char *inputs = ulp_row_describe(sweep->binding->formula, type, row);
+        ulp_finding_add_detail(finding, _("At %s it gives %s, and %s is due."), inputs,
+                               ulp_decimal(type, witness->got).text,
+                               ulp_decimal(type, ulp_round(type, witness->exact)).text);
+    }
+    if (ulp_cause_meaning(finding->cause) != NULL)
+        ulp_finding_add_detail(finding, "%s", ulp_cause_meaning(finding->cause));
+    if (shown->evidence != NULL && sweep->grade > ULP_ACCURATE)
+        ulp_finding_add_detail(finding, "%s", shown->evidence);
+    ulp_finding_add_limit(finding, &sweep->limit, sweep->verdict);
+    if (sweep->grade > sweep->promised_grade)
+        ulp_finding_add_detail(finding, _("The flags promise nothing for that input."));
+    if (sweep->total.counts[ULP_ODDITY_FLUSHED] > 0 && finding->cause != ULP_CAUSE_FLUSH_TO_ZERO)
+        ulp_finding_add_detail(finding, "%s", ulp_cause_meaning(ULP_CAUSE_FLUSH_TO_ZERO));
+    if (*sweep->device->note != '\0')
+        ulp_finding_add_detail(finding, "%s", sweep->device->note);
+}
+
+/* For an accurate sweep, where the device and the CPU differ most tellingly, if anywhere. */
+static const UlpWitness *telling_witness(const UlpSweep *sweep)
+{
+    const UlpWitness *worst = ulp_sweep_witness(sweep, true);
+    if (sweep->grade > ULP_ACCURATE)
+        return worst;
+    if (sweep->total.counts[ULP_ODDITY_FLUSHED] > 0)
+        return &sweep->total.first[ULP_ODDITY_FLUSHED];
+    const bool as_cpu =
+        !worst->found ||
+        ulp_same(worst->got, ulp_binding_evaluate(sweep->binding, sweep->request->type,
+                                                  (UlpArithmetic){0}, worst->input));
+    return as_cpu ? &sweep->first_different : worst;
+}
+
+static UlpFinding *diagnose(Subject *subject, UlpResult *result, GError **error)
+{
+    const UlpSweep *sweep = subject->sweep;
+    const UlpWitness *witness = telling_witness(sweep);
+    const bool faulty = sweep->grade > ULP_ACCURATE;
+    g_auto(UlpShownCause) shown = {ULP_CAUSE_NONE, NULL};
+    g_autofree double *row = ulp_binding_rows(sweep->binding, &witness->input, 1);
+    if (sweep->ill_conditioned && !faulty)
+        shown.cause = ULP_CAUSE_ILL_CONDITIONED;
+    else if (witness->found &&
+             !ulp_cause_show(&subject->job, subject->device, sweep->binding->formula,
+                             sweep->request, row, witness->got, &shown, error))
+        return NULL;
+    if (faulty && shown.cause == ULP_CAUSE_NONE)
+        shown.cause = ULP_CAUSE_UNKNOWN;
+
+    g_autofree char *summary = summarize(sweep);
+    g_autoptr(UlpFinding) finding =
+        ulp_finding_new(shown.cause, sweep->grade, result, "%s", summary);
+    add_details(finding, sweep, &shown);
+    if (!faulty)
+        return g_steal_pointer(&finding);
+
+    /* The search for a fix builds many kernels, and the plot need not wait for it. */
+    g_autoptr(UlpReport) so_far = ulp_report_copy(subject->job.report);
+    g_autoptr(UlpFinding) provisional =
+        ulp_finding_new(shown.cause, sweep->grade, result, "%s", summary);
+    add_details(provisional, sweep, &shown);
+    ulp_report_add_finding(so_far, provisional);
+    ulp_job_publish(&subject->job, so_far);
+    if (!ulp_remedy_find(sweep->device, sweep->request, fault_shows, subject, finding, error))
+        return NULL;
+    if (finding->fix == NULL)
+        ulp_finding_add_detail(finding, _("No setting that was tried removes the fault."));
+    return g_steal_pointer(&finding);
+}
+
+static bool measure_against(UlpJob *job, const UlpSweep *sweep, UlpSweep **against, GError **error)
+{
+    g_autoptr(UlpRequest) request = ulp_request_against(sweep->request);
+    UlpDevice *device = ulp_job_device(job, request->device, error);
+    if (device == NULL)
+        return false;
+    if (!ulp_device_info(device)->gpu)
+        sample_instead(request, sweep);
+    ulp_request_set(request, "peak", ulp_hex(sweep->peak).text);
+    const UlpJob quiet = ulp_job_quiet(job);
+    *against = ulp_sweep_measure(&quiet, device, request, ULP_SWEEP_PLOTTED, error);
+    return *against != NULL;
+}
+
+static bool run_sweep(UlpJob *job, const UlpRequest *request, GError **error)
+{
+    UlpDevice *device = ulp_job_device(job, request->device, error);
+    g_autoptr(UlpSweep) sweep =
+        device != NULL ? ulp_sweep_measure(job, device, request, ULP_SWEEP_PLOTTED, error) : NULL;
+    g_autoptr(UlpSweep) against = NULL;
+    if (sweep == NULL || !measure_against(job, sweep, &against, error))
+        return false;
+    g_autoptr(UlpResult) result = ulp_sweep_to_result(sweep, against);
+    ulp_report_add_result(job->report, result);
+    Subject subject = {ulp_job_quiet(job), device, sweep};
+    g_autoptr(UlpFinding) finding = diagnose(&subject, result, error);
+    if (finding != NULL)
+        ulp_report_add_finding(job->report, finding);
+    return finding != NULL;
+}
+
+static void prepare_sweep(UlpJob *job, const UlpRequest *request)
+{
+    UlpDevice *device = ulp_job_device(job, request->device, NULL);
+    if (device != NULL)
+        ulp_sweep_prepare(device, request);
+}
+
+const UlpProbe ulp_probe_sweep = {
+    .name = "sweep",
+    .title = N_("Functions"),
+    .help = N_("Measures a formula's error against its input, beside the CPU's."),
+    .page = ULP_PAGE_FUNCTIONS,
+    .parameters = ulp_sweep_parameters,
+    .takes_f16 = true,
+    .concurrent = true,
+    .run = run_sweep,
+    .prepare = prepare_sweep,
+};

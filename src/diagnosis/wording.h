@@ -1,0 +1,17 @@
+/* Translated sentences that `sweep` and `eval` share. */
+#pragma once
+
+#include "model/finding.h"
+#include "probe/limit.h"
+
+/* What the cause means, for someone who has not met it; NULL for `none`. */
+const char *ulp_cause_meaning(UlpCause cause);
+
+/* Adds whose fault it is, by the vendor's documented limit. */
+void ulp_finding_add_limit(UlpFinding *finding, const UlpLimit *limit, UlpLimitVerdict verdict);
+
+/* The formula, cut short to fit into a sentence. */
+char *ulp_formula_label(const char *text);
+
+/* The decimal digits that a relative error leaves. */
+int ulp_digits_kept(UlpType type, double error);

@@ -1,0 +1,221 @@
+#include "probe/limit.h"
+
+#include "base/resource.h"
+#include "model/flags.h"
+#include "number/text.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    API,
+    TYPE,
+    WHEN,
+    OPERATIONS,
+    BOUND,
+    DOMAIN,
+    OUTSIDE,
+    NOTE
+};
+
+const char *ulp_limit_verdict_name(UlpLimitVerdict verdict)
+{
+    static const char *const names[] = {"none", "within", "exceeded"};
+    return names[verdict];
+}
+
+static const GPtrArray *limit_rows(void)
+{
+    static GPtrArray *rows;
+    if (g_once_init_enter(&rows))
+        g_once_init_leave(&rows, ulp_resource_rows("data/limits.tsv"));
+    return rows;
+}
+
+static const char *field(char **row, guint index)
+{
+    return index < g_strv_length(row) ? row[index] : "";
+}
+
+static double number(const char *text)
+{
+    double value = NAN;
+    if (!ulp_number_parse(ULP_F64, text, &value))
+        g_error("data/limits.tsv: “%s” is not a number", text);
+    return value;
+}
+
+static UlpBound read_bound(const char *text)
+{
+    if (*text == '\0' || g_str_equal(text, "none"))
+        return (UlpBound){0};
+    if (g_str_has_prefix(text, "abs:"))
+        return (UlpBound){true, .absolute = number(text + strlen("abs:"))};
+    if (g_str_has_prefix(text, "rel:"))
+        return (UlpBound){true, .relative = number(text + strlen("rel:"))};
+    char *rest = NULL;
+    const double ulps = g_ascii_strtod(text, &rest);
+    return (UlpBound){true, .ulps = ulps, .slope = g_ascii_strtod(rest, NULL)};
+}
+
+static UlpLimit read_limit(char **row)
+{
+    UlpLimit limit = {.inside = read_bound(row[BOUND]),
+                      .outside = read_bound(field(row, OUTSIDE)),
+                      .low = -INFINITY,
+                      .high = INFINITY,
+                      .whole_steps = g_str_equal(row[API], "cuda"),
+                      .relaxed =
+                          !g_str_equal(row[WHEN], "always") && !g_str_equal(row[WHEN], "exact"),
+                      .or_formula = g_str_equal(field(row, NOTE), "or-formula")};
+    g_auto(GStrv) domain = g_strsplit(field(row, DOMAIN), ":", 3);
+    if (g_strv_length(domain) == 3) {
+        limit.by_size = *domain[0] == '|';
+        limit.operand =
+            strstr(domain[0], "xy") != NULL ? ULP_EVERY_OPERAND : strchr(domain[0], 'y') != NULL;
+        limit.low = number(domain[1]);
+        limit.high = number(domain[2]);
+    }
+    return limit;
+}
+
+static bool applies(const char *when, UlpLicence licence, UlpFlags flags)
+{
+    if (g_str_equal(when, "relaxed"))
+        return (licence & ULP_MAY_RELAX_FUNCTIONS) != 0;
+    if (g_str_equal(when, "divide"))
+        return (licence & ULP_MAY_APPROXIMATE_DIVIDE) != 0;
+    if (g_str_equal(when, "sqrt"))
+        return (licence & ULP_MAY_APPROXIMATE_SQRT) != 0;
+    /* Unsafe math and correct rounding contradict each other, and a driver may follow either. */
+    if (g_str_equal(when, "exact"))
+        return (flags & ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED)) != 0 &&
+               (licence & ULP_MAY_RELAX_FUNCTIONS) == 0;
+    return true;
+}
+
+static bool lists(const char *words, const char *word)
+{
+    const size_t length = strlen(word);
+    for (const char *at = strstr(words, word); at != NULL; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == '\0' || at[length] == ' '))
+            return true;
+    return false;
+}
+
+/* What unsafe math leaves of an OpenCL limit. Its domain stays, even where its bound goes. */
+static void apply_unsafe_math(UlpLimit *limit, const UlpDeviceInfo *device, UlpFlags flags,
+                              UlpType type)
+{
+    const UlpFlags later_languages = ULP_FLAG(ULP_FLAG_CL_STD_2_0) | ULP_FLAG(ULP_FLAG_CL_STD_3_0);
+    limit->by_device_version = (flags & later_languages) == 0;
+    /* Relaxed bounds exist for float alone, and only from OpenCL 2.0. */
+    if (type != ULP_F32 || strcmp(device->version, "OpenCL 2") < 0)
+        limit->inside = limit->outside = (UlpBound){0};
+}
+
+UlpLimit ulp_limit_find(const UlpDeviceInfo *device, const char *flags, UlpType type,
+                        const char *operation)
+{
+    const UlpLicence licence = ulp_flags_licence(device->api, flags);
+    const UlpFlags known = ulp_flags_parse(device->api, flags, NULL);
+    const GPtrArray *rows = limit_rows();
+    for (guint i = 0; i < rows->len && operation != NULL; i++) {
+        char **row = rows->pdata[i];
+        if (!g_str_equal(row[API], ulp_api_name(device->api)) ||
+            !g_str_equal(row[TYPE], ulp_format(type)->name) ||
+            !applies(row[WHEN], licence, known) || !lists(row[OPERATIONS], operation))
+            continue;
+        UlpLimit limit = read_limit(row);
+        if (device->api == ULP_API_OPENCL && (licence & ULP_MAY_RELAX_FUNCTIONS) != 0)
+            apply_unsafe_math(&limit, device, known, type);
+        /* The table has neither the embedded profile's bounds nor those of the oldest GPUs. */
+        const bool old_root =
+            g_str_equal(row[WHEN], "sqrt") &&
+            g_ascii_strtod(device->architecture + strcspn(device->architecture, "123456789"),
+                           NULL) < 52;
+        if (device->embedded_profile || old_root)
+            limit.inside = limit.outside = (UlpBound){0};
+        limit.advisory = limit.or_formula || limit.by_device_version;
+        return limit;
+    }
+    return (UlpLimit){.low = -INFINITY, .high = INFINITY};
+}
+
+static bool is_inside(const UlpLimit *limit, const double *operands, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double value = limit->by_size ? fabs(operands[i]) : operands[i];
+        if ((limit->operand == ULP_EVERY_OPERAND || (size_t)limit->operand == i) &&
+            (value < limit->low || value > limit->high))
+            return false;
+    }
+    return true;
+}
+
+bool ulp_limit_promises(const UlpLimit *limit, const double *operands, size_t count)
+{
+    return !limit->relaxed || limit->outside.defined || is_inside(limit, operands, count);
+}
+
+const UlpBound *ulp_limit_bound(const UlpLimit *limit, const double *operands, size_t count)
+{
+    return is_inside(limit, operands, count) ? &limit->inside : &limit->outside;
+}
+
+static double allowed_ulps(const UlpBound *bound, double x)
+{
+    return bound->slope > 0 ? bound->ulps + floor(fabs(bound->slope * x)) : bound->ulps;
+}
+
+static bool counts_ulps(const UlpBound *bound)
+{
+    return bound->absolute == 0 && bound->relative == 0;
+}
+
+long double ulp_limit_allowance(const UlpLimit *limit, const UlpBound *bound, UlpType type,
+                                double x, long double exact)
+{
+    if (!counts_ulps(bound))
+        return bound->absolute + bound->relative * fabsl(exact);
+    return (allowed_ulps(bound, x) + (limit->whole_steps ? 0.5 : 0)) * ulp_unit(type, exact);
+}
+
+bool ulp_limit_exceeded(const UlpLimit *limit, const UlpBound *bound, UlpType type, double x,
+                        double got, long double exact)
+{
+    if (got == ulp_round(type, exact))
+        return false;
+    if (limit->whole_steps && counts_ulps(bound))
+        return (double)ulp_steps(type, got, ulp_round(type, exact)) > allowed_ulps(bound, x);
+    return fabsl(got - exact) > ulp_limit_allowance(limit, bound, type, x, exact);
+}
+
+static char *describe_bound(const UlpLimit *limit, const UlpBound *bound)
+{
+    if (!bound->defined)
+        return g_strdup(_("no bound"));
+    if (!counts_ulps(bound))
+        return g_strdup_printf(bound->absolute > 0 ? _("%s absolute") : _("%s relative"),
+                               ulp_brief(bound->absolute + bound->relative).text);
+    if (bound->slope == 0 && bound->ulps <= 0.5)
+        return g_strdup(_("correct rounding"));
+    g_autofree char *count = bound->slope > 0
+                                 ? g_strdup_printf("%g + |%g x|", bound->ulps, bound->slope)
+                                 : g_strdup_printf("%g", bound->ulps);
+    return g_strdup_printf(
+        limit->whole_steps ? _("%s ULP from the correctly rounded result") : _("%s ULP"), count);
+}
+
+char *ulp_limit_describe(const UlpLimit *limit)
+{
+    if (!limit->inside.defined && !limit->outside.defined)
+        return NULL;
+    g_autofree char *inside = describe_bound(limit, &limit->inside);
+    if (isinf(limit->low))
+        return g_steal_pointer(&inside);
+    g_autofree char *outside = describe_bound(limit, &limit->outside);
+    return g_strdup_printf(
+        limit->by_size ? _("%s for sizes from %s to %s, else %s") : _("%s from %s to %s, else %s"),
+        inside, ulp_brief(limit->low).text, ulp_brief(limit->high).text, outside);
+}

@@ -1,0 +1,307 @@
+/* Judges every input on the device, with kernels/judge.h, and checks what comes back. */
+#include "base/error.h"
+#include "base/parallel.h"
+#include "probe/sweep/measure.h"
+#include "probe/sweep/reference.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+#include <sys/types.h> /* uint and ulong */
+
+#include "judge-record.h"
+
+_Static_assert(sizeof(ulong) == sizeof(uint64_t), "records hold 64-bit words");
+_Static_assert((int)KEY_FLUSHED == ULP_METRIC_COUNT &&
+                   (int)KEY_PEAK == KEY_FLUSHED + ULP_ODDITY_COUNT,
+               "keys follow the metrics and the oddities");
+
+enum {
+    MOST_COLUMNS_AT_ONCE = 64,
+};
+
+static const double batch_seconds = 0.05;
+
+bool ulp_judge_suits_device(const UlpDevice *device, const UlpRequest *request)
+{
+    const UlpDeviceInfo *info = ulp_device_info(device);
+    const bool able = (info->api == ULP_API_OPENCL || info->api == ULP_API_CUDA) && info->f64 &&
+                      info->max_group_size >= JUDGE_GROUP_SIZE;
+    /* On a CPU driver, the host's own judge has the same cores and a cheaper reference. */
+    return able && !ulp_request_is(request, "judge", "host") &&
+           (info->gpu || ulp_request_is(request, "judge", "device"));
+}
+
+static char *judge_text(const UlpDevice *device, const UlpBinding *binding)
+{
+    g_autofree char *statements =
+        ulp_formula_print_reference(binding->formula, ulp_device_dialect(device), ULP_F32);
+    if (statements == NULL)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "#define IS_ONE_OPERATION %d\n",
+                    ulp_formula_operation(binding->formula) != NULL);
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++) {
+        if (i == binding->free_input)
+            g_string_append_printf(text, "    const double in%zu = x;\n", i);
+        else
+            g_string_append_printf(text, "    const double in%zu = set[%zu];\n", i, i);
+    }
+    g_string_append_printf(text, "%s\n", statements);
+    return g_string_free(text, FALSE);
+}
+
+static UlpBuild judge_build(const char *text)
+{
+    return (UlpBuild){.file = "kernels/judge.h", .text = text, .type = ULP_F64};
+}
+
+void ulp_judge_prepare(UlpDevice *device, const UlpBinding *binding)
+{
+    g_autofree char *text = judge_text(device, binding);
+    const UlpBuild build = judge_build(text);
+    if (text != NULL)
+        ulp_device_prepare(device, &build);
+}
+
+static JudgeBound bound_at(const UlpRules *rules, double x)
+{
+    bool promised = true;
+    const UlpBound *bound = ulp_rules_bound(rules, x, &promised);
+    const bool in_steps = rules->limit.whole_steps && bound->absolute == 0 && bound->relative == 0;
+    return (JudgeBound){bound->defined, promised,        bound->ulps + (in_steps ? 0.5 : 0),
+                        bound->slope,   bound->absolute, bound->relative};
+}
+
+static JudgeRules device_rules(const UlpRules *rules)
+{
+    const UlpBinding *binding = rules->binding;
+    bool special_operand = false;
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+        special_operand |= i != binding->free_input && !isfinite(binding->inputs[i]);
+    const UlpLimit *limit = &rules->limit;
+    return (JudgeRules){
+        .scaled_floor = rules->scaled_floor,
+        .graded_floor = rules->graded_floor,
+        .flush_tolerance = rules->flush_tolerance,
+        .overflow_tolerance =
+            ulp_format(ULP_F32)->largest * ulp_grade_threshold(ULP_F32, ULP_DEGRADED),
+        .finite_only = rules->finite_only,
+        .special_operand = special_operand,
+        .low = limit->low,
+        .high = limit->high,
+        .by_size = limit->by_size,
+        .inside = bound_at(rules, limit->high),
+        .outside = bound_at(rules, INFINITY),
+        .at_zero = {ulp_binding_evaluate(binding, ULP_F32, (UlpArithmetic){0}, 0.0),
+                    ulp_binding_evaluate(binding, ULP_F32, (UlpArithmetic){0}, -0.0)},
+    };
+}
+
+typedef enum {
+    SET_INPUTS,
+    SET_DOUBLES,
+    RULES,
+    RESULTS,
+    TILES,
+    COLUMNS,
+    BUFFER_COUNT
+} BufferName;
+
+typedef struct {
+    const UlpMeasure *measure;
+    UlpProgram *program;
+    UlpBuffer *buffers[BUFFER_COUNT];
+    UlpSpan spans[ULP_SWEEP_COLUMNS];
+    size_t column_count;
+    size_t tiles_per_column;
+    JudgeRecord records[ULP_SWEEP_COLUMNS];
+    bool *doubtful;
+} Court;
+
+static void court_free(Court *court)
+{
+    g_clear_pointer(&court->program, ulp_program_unref);
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        ulp_buffer_free(court->buffers[i]);
+    g_free(court);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Court, court_free)
+
+static bool add_buffer(Court *court, BufferName name, size_t size, gconstpointer content,
+                       GError **error)
+{
+    court->buffers[name] = ulp_buffer_new(court->measure->device, size, content,
+                                          court->measure->job->cancellable, error);
+    return court->buffers[name] != NULL;
+}
+
+static bool open_court(Court *court, GError **error)
+{
+    const UlpMeasure *measure = court->measure;
+    const UlpBinding *binding = measure->sweep->binding;
+    g_autofree char *text = judge_text(measure->device, binding);
+    if (text == NULL)
+        return ulp_fail(error, ULP_ERROR_UNSUPPORTED,
+                        _("The device has no f64 version of this formula."));
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
+        court->spans[column] = ulp_plan_span(&measure->plan, column);
+        court->column_count += court->spans[column].count > 0;
+        court->tiles_per_column = MAX(court->tiles_per_column,
+                                      (court->spans[column].count + JUDGE_TILE - 1) / JUDGE_TILE);
+    }
+    const JudgeRules rules = device_rules(&measure->rules);
+    court->buffers[SET_INPUTS] = ulp_measure_set_inputs(measure, error);
+    if (court->buffers[SET_INPUTS] == NULL ||
+        !add_buffer(court, SET_DOUBLES, ulp_formula_input_count(binding->formula) * sizeof(double),
+                    binding->inputs, error) ||
+        !add_buffer(court, RULES, sizeof rules, &rules, error) ||
+        !add_buffer(court, RESULTS, court->tiles_per_column * JUDGE_TILE * sizeof(float), NULL,
+                    error) ||
+        !add_buffer(court, TILES,
+                    court->tiles_per_column * MOST_COLUMNS_AT_ONCE * sizeof(JudgeRecord), NULL,
+                    error) ||
+        !add_buffer(court, COLUMNS, sizeof court->records, NULL, error))
+        return false;
+    const UlpBuild build = judge_build(text);
+    court->program = ulp_device_build(measure->device, &build, measure->job->cancellable, error);
+    return court->program != NULL;
+}
+
+/* A column's results stay in the GPU's cache between the kernel that makes them and the judge. */
+static bool run_columns(const Court *court, size_t first, size_t count, double *seconds,
+                        GError **error)
+{
+    const UlpMeasure *measure = court->measure;
+    UlpBuffer *const *buffers = court->buffers;
+    g_autofree UlpLaunch *launches = g_new(UlpLaunch, 2 * count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const UlpSpan span = court->spans[first + i];
+        launches[2 * i] =
+            ulp_formula_launch(&measure->kernel, buffers[SET_INPUTS], buffers[RESULTS],
+                               court->tiles_per_column * JUDGE_TILE,
+                               (uint32_t)measure->sweep->binding->free_input, span.first_bits);
+        launches[2 * i + 1] = (UlpLaunch){
+            court->program,
+            "judge_tiles",
+            court->tiles_per_column * JUDGE_GROUP_SIZE,
+            JUDGE_GROUP_SIZE,
+            {ulp_buffer_argument(buffers[RESULTS]), ulp_uint_argument(span.first_bits),
+             ulp_uint_argument(span.count), ulp_buffer_argument(buffers[RULES]),
+             ulp_buffer_argument(buffers[SET_DOUBLES]), ulp_buffer_argument(buffers[TILES]),
+             ulp_uint_argument((uint32_t)(i * court->tiles_per_column))}};
+    }
+    launches[2 * count] = (UlpLaunch){
+        court->program,
+        "judge_columns",
+        count * JUDGE_GROUP_SIZE,
+        JUDGE_GROUP_SIZE,
+        {ulp_buffer_argument(buffers[TILES]), ulp_uint_argument((uint32_t)court->tiles_per_column),
+         ulp_buffer_argument(buffers[COLUMNS]), ulp_uint_argument((uint32_t)first)}};
+    return ulp_device_launch(measure->device, launches, 2 * count + 1, seconds,
+                             measure->job->cancellable, error);
+}
+
+static bool run_all_columns(const Court *court, GError **error)
+{
+    size_t batch = 2;
+    for (size_t done = 0; done < court->column_count;) {
+        const size_t count = MIN(batch, court->column_count - done);
+        double seconds = 0;
+        if (!run_columns(court, done, count, &seconds, error))
+            return false;
+        done += count;
+        batch = (size_t)CLAMP((double)count * batch_seconds / fmax(seconds, 1e-6), 1,
+                              MIN(8 * count, MOST_COLUMNS_AT_ONCE));
+        ulp_job_progress(court->measure->job, 0.9 * (double)done / (double)court->column_count);
+    }
+    return true;
+}
+
+static UlpWitness witness_of(const Court *court, size_t column, size_t slot)
+{
+    const JudgeRecord *record = &court->records[column];
+    const uint64_t key = record->slots[slot];
+    if (key == 0)
+        return (UlpWitness){0};
+    const uint32_t index = JUDGE_INDEX_MASK - (uint32_t)(key & JUDGE_INDEX_MASK);
+    return (UlpWitness){
+        true, ulp_from_bits(ULP_F32, court->spans[column].first_bits + index),
+        ulp_from_bits(ULP_F32, record->got[slot]), NAN,
+        ulp_from_bits(ULP_F64, ((key >> JUDGE_INDEX_BITS) - 1) << JUDGE_INDEX_BITS)};
+}
+
+/* Whether MPFR bears the device out: on the size of the worst error, on each oddity, and on an
+ * input that the device did not pick for its error. */
+static bool is_borne_out(const UlpRules *rules, const UlpTally *nominated,
+                         const UlpTally *confirmed, const UlpWitness *spot)
+{
+    UlpTally blind = {0};
+    ulp_rules_judge(rules, spot->input, spot->got,
+                    ulp_binding_exact(rules->binding, ULP_F32, spot->input), &blind);
+    const double claimed = nominated->worst[ULP_METRIC_ULP].size;
+    const double tolerance = 0x1p-8 * fmax(claimed, 1);
+    bool agree = fabs(confirmed->worst[ULP_METRIC_ULP].size - claimed) <= tolerance &&
+                 blind.worst[ULP_METRIC_ULP].size <= claimed + tolerance;
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+        agree &= (nominated->counts[oddity] > 0) ==
+                 (confirmed->counts[oddity] + blind.counts[oddity] > 0);
+    return agree;
+}
+
+static bool crosses_domain(const UlpRules *rules, UlpSpan span)
+{
+    bool promised = true;
+    return ulp_rules_bound(rules, ulp_from_bits(ULP_F32, span.first_bits), &promised) !=
+           ulp_rules_bound(rules, ulp_from_bits(ULP_F32, span.first_bits + span.count - 1),
+                           &promised);
+}
+
+static bool read_column(size_t column, gpointer context, GError **error G_GNUC_UNUSED)
+{
+    const Court *court = context;
+    const UlpRules *rules = &court->measure->rules;
+    const JudgeRecord *record = &court->records[column];
+    UlpTally nominated = {0};
+    for (UlpMetric metric = 0; metric < ULP_METRIC_COUNT; metric++)
+        nominated.worst[metric] = witness_of(court, column, metric);
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++) {
+        nominated.first[oddity] = witness_of(court, column, KEY_FLUSHED + oddity);
+        nominated.counts[oddity] =
+            (uint32_t)(record->slots[SUM_FIRST + oddity / 2] >> oddity % 2 * 32);
+    }
+    court->doubtful[column] =
+        record->slots[SLOT_COUNT - 1] > 0 || crosses_domain(rules, court->spans[column]);
+    if (court->doubtful[column])
+        return true;
+    UlpTally confirmed = ulp_tally_confirm(rules, &nominated);
+    const UlpWitness spot = witness_of(court, column, KEY_SPOT);
+    court->doubtful[column] = !spot.found || !is_borne_out(rules, &nominated, &confirmed, &spot);
+    memcpy(confirmed.counts, nominated.counts, sizeof confirmed.counts);
+    court->measure->sweep->columns[column] = confirmed;
+    return true;
+}
+
+bool ulp_judge_on_device(const UlpMeasure *measure, bool *doubtful, double *peak, GError **error)
+{
+    GCancellable *cancellable = measure->job->cancellable;
+    g_autoptr(Court) court = g_new0(Court, 1);
+    court->measure = measure;
+    court->doubtful = doubtful;
+    if (!open_court(court, error) || !run_all_columns(court, error) ||
+        !ulp_buffer_read(court->buffers[COLUMNS], 0, sizeof court->records, court->records,
+                         cancellable, error) ||
+        !ulp_parallel_for(court->column_count, 0, read_column, court, cancellable, error))
+        return false;
+    UlpWitness summit = {0};
+    for (size_t column = 0; column < court->column_count; column++) {
+        const UlpWitness highest = witness_of(court, column, KEY_PEAK);
+        if (!doubtful[column] && highest.size > summit.size)
+            summit = highest;
+    }
+    if (summit.found)
+        *peak =
+            fmax(*peak,
+                 (double)fabsl(ulp_binding_exact(measure->sweep->binding, ULP_F32, summit.input)));
+    return true;
+}

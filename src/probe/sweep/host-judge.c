@@ -1,0 +1,282 @@
+/* Judges every input on the host's threads. A vector loop sets aside the results that can change no
+ * figure, and the few others go through the same rules as samples do. */
+#include "base/parallel.h"
+#include "probe/formula-kernel.h"
+#include "probe/sweep/measure.h"
+#include "probe/sweep/reference.h"
+#include "probe/sweep/strip-model.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    /* Inputs a launch: their results stay in the processor's cache. */
+    CHUNK = 1 << 19,
+    MOST_THREADS = 16,
+};
+
+static const double needed_share = 0x1p-10;
+
+typedef struct {
+    const UlpMeasure *measure;
+    const size_t *columns;
+    size_t count;
+    UlpBuffer *set_inputs;
+    GMutex lock;
+    size_t done;
+    double peak;
+} Hearing;
+
+/* One thread's work on one column. */
+typedef struct {
+    const UlpMeasure *measure;
+    UlpSpan chunk;
+    UlpTally tally;
+    double peak;
+    UlpStripModel model;
+} Bench;
+
+static bool is_cancelled(const Bench *bench)
+{
+    return g_cancellable_is_cancelled(bench->measure->job->cancellable);
+}
+
+static void judge_one(Bench *bench, double x, double got, UlpEstimate exact, UlpTally *tally)
+{
+    const UlpRules *rules = &bench->measure->rules;
+    ulp_estimate_refine(rules->binding, ULP_F32, x, got, needed_share, &exact);
+    ulp_rules_judge(rules, x, got, exact.value, tally);
+    if (isfinite((float)exact.value))
+        bench->peak = fmax(bench->peak, fabs((double)exact.value));
+}
+
+/* Judges the results that `chosen` marks, or all if it is NULL. */
+static void judge_exactly(Bench *bench, uint32_t first_bits, const float *got, size_t count,
+                          const bool *chosen, UlpTally *tally)
+{
+    double inputs[ULP_STRIP];
+    double outputs[ULP_STRIP];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (chosen == NULL || chosen[i]) {
+            inputs[kept] = ulp_from_bits(ULP_F32, first_bits + i);
+            outputs[kept++] = got[i];
+        }
+    }
+    UlpEstimate estimates[ULP_STRIP];
+    if (kept > 0)
+        ulp_binding_estimate(bench->measure->rules.binding, ULP_F32, inputs, kept, estimates);
+    for (size_t i = 0; i < kept; i++)
+        judge_one(bench, inputs[i], outputs[i], estimates[i], tally);
+}
+
+static double worst_size(const Bench *bench, UlpMetric metric)
+{
+    /* A hair above, or a long run of equal errors would all be notable. */
+    const UlpWitness *worst = &bench->tally.worst[metric];
+    return worst->found ? worst->size * (1 + 0x1p-30) : -1;
+}
+
+/* False for a strip that crosses the edge of the limit's domain. */
+static bool find_dullness(const Bench *bench, uint32_t first_bits, UlpDullness *within)
+{
+    const UlpRules *rules = &bench->measure->rules;
+    const double x = ulp_from_bits(ULP_F32, first_bits);
+    bool promised = true;
+    const UlpBound *bound = ulp_rules_bound(rules, x, &promised);
+    if (bound !=
+        ulp_rules_bound(rules, ulp_from_bits(ULP_F32, first_bits + ULP_STRIP - 1), &promised))
+        return false;
+    const bool is_exempt = !promised || !bench->tally.worst[ULP_METRIC_GRADED].found;
+    *within = (UlpDullness){
+        .ulps = worst_size(bench, ULP_METRIC_ULP),
+        .scaled = worst_size(bench, ULP_METRIC_SCALED),
+        .scaled_floor = rules->scaled_floor,
+        .graded = worst_size(bench, is_exempt ? ULP_METRIC_EXEMPT : ULP_METRIC_GRADED),
+        .graded_floor = rules->graded_floor,
+        .absolute = DBL_MAX,
+        .peak = fmin(bench->peak * (1 + 0x1p-20), FLT_MAX)};
+    const double used = worst_size(bench, ULP_METRIC_LIMIT);
+    if (bound->defined && !is_exempt && bound->absolute + bound->relative > 0) {
+        within->absolute = used * bound->absolute;
+        within->relative = used * bound->relative;
+    } else if (bound->defined && !is_exempt) {
+        within->ulps = fmin(
+            within->ulps, used * (double)(ulp_limit_allowance(&rules->limit, bound, ULP_F32, x, 1) /
+                                          FLT_EPSILON));
+    }
+    within->zero_ulps = fmin(within->ulps, rules->flush_tolerance);
+    if (ulp_is_subnormal(ULP_F32, x) || x == 0)
+        within->ulps = within->zero_ulps;
+    return true;
+}
+
+/* The reference itself, input by input. What it cannot resolve becomes notable. */
+static void estimate_strip(const Bench *bench, uint32_t first_bits, const float *got,
+                           double *values)
+{
+    double inputs[ULP_STRIP];
+    UlpEstimate estimates[ULP_STRIP];
+    for (uint32_t i = 0; i < ULP_STRIP; i++)
+        inputs[i] = ulp_from_bits(ULP_F32, first_bits + i);
+    const UlpBinding *binding = bench->measure->rules.binding;
+    ulp_binding_estimate(binding, ULP_F32, inputs, ULP_STRIP, estimates);
+    for (size_t i = 0; i < ULP_STRIP; i++) {
+        if (!(estimates[i].doubt <= fabsl(estimates[i].value) * 0x1p-40))
+            ulp_estimate_refine(binding, ULP_F32, inputs[i], got[i], needed_share, &estimates[i]);
+        values[i] = (double)estimates[i].value;
+    }
+}
+
+static void judge_strip(Bench *bench, uint32_t offset, const float *got)
+{
+    const UlpStripModel *model = &bench->model;
+    const uint32_t first_bits = model->block.first_bits + offset;
+    if (model->kind == ULP_MODEL_SPECIAL && ulp_strip_is_all(got, (float)model->special))
+        return;
+    UlpDullness within;
+    if (!find_dullness(bench, first_bits, &within)) {
+        judge_exactly(bench, first_bits, got, ULP_STRIP, NULL, &bench->tally);
+        return;
+    }
+    double values[ULP_STRIP];
+    if (model->kind == ULP_MODEL_NONE) {
+        estimate_strip(bench, first_bits, got, values);
+    } else {
+        ulp_model_values(model, offset, values);
+        within.doubt = model->kind == ULP_MODEL_SPECIAL ? 0 : model->doubt;
+    }
+    bool notable[ULP_STRIP];
+    if (ulp_strip_screen(got, values, &within, notable))
+        judge_exactly(bench, first_bits, got, ULP_STRIP, notable, &bench->tally);
+}
+
+static void judge_block(Bench *bench, UlpSpan block, const float *got)
+{
+    if (ulp_model_fit(bench->measure->rules.binding, block, &bench->model)) {
+        const uint32_t half = block.count / 2 / ULP_STRIP * ULP_STRIP;
+        judge_block(bench, (UlpSpan){block.first_bits, half}, got);
+        judge_block(bench, (UlpSpan){block.first_bits + half, block.count - half}, got + half);
+        return;
+    }
+    uint32_t offset = 0;
+    for (; offset + ULP_STRIP <= block.count; offset += ULP_STRIP) {
+        if (is_cancelled(bench))
+            return;
+        judge_strip(bench, offset, got + offset);
+    }
+    judge_exactly(bench, block.first_bits + offset, got + offset, block.count - offset, NULL,
+                  &bench->tally);
+}
+
+/* Where an error grows steadily, every result would beat the one before. A look ahead at a few of
+ * them sets the bar first; their oddities are counted when their turn comes. */
+static void look_ahead(Bench *bench, UlpSpan piece, const float *got)
+{
+    enum {
+        LOOKS = 16
+    };
+    UlpTally seen = {0};
+    for (uint32_t look = 0; look <= LOOKS; look++) {
+        const uint32_t offset = (uint32_t)((uint64_t)(piece.count - 1) * look / LOOKS);
+        judge_exactly(bench, piece.first_bits + offset, got + offset, 1, NULL, &seen);
+    }
+    memset(seen.counts, 0, sizeof seen.counts);
+    ulp_tally_merge(&bench->tally, &seen, ULP_F32);
+}
+
+static void judge_piece(const uint8_t *bytes, size_t start, size_t size, gpointer context)
+{
+    Bench *bench = context;
+    const UlpSpan piece = {bench->chunk.first_bits + (uint32_t)(start / sizeof(float)),
+                           (uint32_t)(size / sizeof(float))};
+    look_ahead(bench, piece, (const float *)bytes);
+    judge_block(bench, piece, (const float *)bytes);
+}
+
+static bool judge_cpu_chunk(Bench *bench, GError **error)
+{
+    enum {
+        ROWS = 4096
+    };
+    const UlpSweep *sweep = bench->measure->sweep;
+    g_autofree float *got = g_new(float, bench->chunk.count);
+    for (uint32_t done = 0; done < bench->chunk.count; done += ROWS) {
+        const uint32_t count = MIN(bench->chunk.count - done, ROWS);
+        double values[ROWS];
+        for (uint32_t i = 0; i < count; i++)
+            values[i] = ulp_from_bits(ULP_F32, bench->chunk.first_bits + done + i);
+        g_autofree double *rows = ulp_binding_rows(sweep->binding, values, count);
+        if (!ulp_formula_run(bench->measure->device, sweep->binding->formula, sweep->request, rows,
+                             count, values, NULL, NULL, error))
+            return false;
+        for (uint32_t i = 0; i < count; i++)
+            got[done + i] = (float)values[i];
+    }
+    judge_piece((const uint8_t *)got, 0, bench->chunk.count * sizeof *got, bench);
+    return true;
+}
+
+static bool judge_device_chunk(Bench *bench, const UlpBuffer *set_inputs, UlpBuffer *results,
+                               GError **error)
+{
+    const UlpMeasure *measure = bench->measure;
+    GCancellable *cancellable = measure->job->cancellable;
+    const UlpLaunch launch =
+        ulp_formula_launch(&measure->kernel, set_inputs, results, bench->chunk.count,
+                           (uint32_t)measure->sweep->binding->free_input, bench->chunk.first_bits);
+    return ulp_device_launch(measure->device, &launch, 1, NULL, cancellable, error) &&
+           ulp_buffer_visit(results, 0, bench->chunk.count * sizeof(float), judge_piece, bench,
+                            cancellable, error) &&
+           ulp_buffer_fill(results, ULP_POISON, cancellable, error);
+}
+
+static bool judge_column(size_t index, gpointer context, GError **error)
+{
+    Hearing *hearing = context;
+    const UlpMeasure *measure = hearing->measure;
+    GCancellable *cancellable = measure->job->cancellable;
+    const UlpSpan span = ulp_plan_span(&measure->plan, hearing->columns[index]);
+    g_autoptr(UlpBuffer) results = NULL;
+    if (hearing->set_inputs != NULL) {
+        results = ulp_buffer_new(measure->device, CHUNK * sizeof(float), NULL, cancellable, error);
+        if (results == NULL)
+            return false;
+    }
+    Bench bench = {.measure = measure};
+    for (uint32_t done = 0; done < span.count; done += CHUNK) {
+        bench.chunk = (UlpSpan){span.first_bits + done, MIN(span.count - done, CHUNK)};
+        if (!(results != NULL ? judge_device_chunk(&bench, hearing->set_inputs, results, error)
+                              : judge_cpu_chunk(&bench, error)) ||
+            g_cancellable_set_error_if_cancelled(cancellable, error))
+            return false;
+    }
+    measure->sweep->columns[hearing->columns[index]] = bench.tally;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hearing->lock);
+    hearing->peak = fmax(hearing->peak, bench.peak);
+    ulp_job_progress(measure->job, (double)++hearing->done / (double)hearing->count);
+    return true;
+}
+
+bool ulp_judge_on_host(const UlpMeasure *measure, const size_t *columns, size_t count, double *peak,
+                       GError **error)
+{
+    g_autoptr(UlpBuffer) set_inputs = NULL;
+    if (count > 0 && measure->kernel.program != NULL) {
+        set_inputs = ulp_measure_set_inputs(measure, error);
+        if (set_inputs == NULL)
+            return false;
+    }
+    Hearing hearing = {.measure = measure,
+                       .columns = columns,
+                       .count = count,
+                       .set_inputs = set_inputs,
+                       .peak = *peak};
+    g_mutex_init(&hearing.lock);
+    /* One thread more than processors, since each waits for the device in turn. */
+    const bool ok = ulp_parallel_for(count, MIN(g_get_num_processors() + 1, MOST_THREADS),
+                                     judge_column, &hearing, measure->job->cancellable, error);
+    g_mutex_clear(&hearing.lock);
+    *peak = hearing.peak;
+    return ok;
+}

@@ -1,0 +1,24 @@
+/* A bound formula as a function of its free input. */
+#pragma once
+
+#include "formula/evaluate.h"
+#include "formula/exact.h"
+#include "probe/binding.h"
+
+/* Rows of inputs for `count` values of the free input. */
+double *ulp_binding_rows(const UlpBinding *binding, const double *xs, size_t count);
+
+double ulp_binding_evaluate(const UlpBinding *binding, UlpType type, UlpArithmetic arithmetic,
+                            double x);
+long double ulp_binding_exact(const UlpBinding *binding, UlpType type, double x);
+void ulp_binding_estimate(const UlpBinding *binding, UlpType type, const double *xs, size_t count,
+                          UlpEstimate *estimates);
+
+/* Makes the estimate at `x` good to `share` of one ULP, or of its distance from `got` if that is
+ * more, with as much precision as it takes. `got` may be NaN. */
+void ulp_estimate_refine(const UlpBinding *binding, UlpType type, double x, double got,
+                         double share, UlpEstimate *estimate);
+
+/* Whether the formula is one smooth operation with no isolated special points among the floats
+ * that share the sign and exponent of `x`. */
+bool ulp_binding_is_plain_at(const UlpBinding *binding, double x);

@@ -1,0 +1,302 @@
+#include "probe/sweep/rules.h"
+
+#include "base/parallel.h"
+#include "formula/evaluate.h"
+#include "model/flags.h"
+#include "probe/formula-kernel.h"
+#include "probe/sweep/reference.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    /* Where no limit is documented, this many steps count as a function's own rounding. */
+    USUAL_STEPS = 4,
+    MOST_OPERANDS = 3,
+};
+
+/* The back ends' own rough functions need not keep subnormals. */
+static bool uses_rough_function(const UlpFormula *formula)
+{
+    for (const char *const *name = ulp_formula_operations(formula); *name != NULL; name++)
+        if (g_str_has_prefix(*name, "native_") || g_str_has_prefix(*name, "half_") ||
+            g_str_has_prefix(*name, "__"))
+            return true;
+    return false;
+}
+
+UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
+                       const UlpBinding *binding)
+{
+    const UlpLicence licence = ulp_flags_licence(device->api, request->flags);
+    const bool optional_subnormals =
+        request->type == ULP_F32 ? !device->subnormals
+                                 : request->type == ULP_F16 && device->api == ULP_API_OPENCL;
+    UlpRules rules = {
+        .binding = binding,
+        .type = request->type,
+        .limit = ulp_limit_find(device, request->flags, request->type,
+                                ulp_formula_operation(binding->formula)),
+        .flush_allowed = (licence & ULP_MAY_FLUSH) != 0 || optional_subnormals ||
+                         (device->api != ULP_API_CPU && uses_rough_function(binding->formula)),
+        .finite_only = (licence & ULP_MAY_ASSUME_FINITE) != 0,
+    };
+    const UlpBound *bound = &rules.limit.inside;
+    const double documented = bound->ulps + (rules.limit.whole_steps ? 0.5 : 0);
+    rules.flush_tolerance = rules.flush_allowed ? 0.5
+                            : bound->defined    ? fmax(documented, 0.5)
+                                                : USUAL_STEPS;
+    return rules;
+}
+
+void ulp_rules_set_peak(UlpRules *rules, double peak)
+{
+    rules->scaled_floor = ulp_scaled_floor(peak);
+    rules->graded_floor = ulp_graded_floor(peak);
+}
+
+const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised)
+{
+    const UlpBinding *binding = rules->binding;
+    *promised = true;
+    if (isinf(rules->limit.low))
+        return &rules->limit.inside;
+    double operands[MOST_OPERANDS];
+    const size_t count = MIN(ulp_formula_input_count(binding->formula), MOST_OPERANDS);
+    for (size_t i = 0; i < count; i++)
+        operands[i] = i == binding->free_input ? x : binding->inputs[i];
+    *promised = ulp_limit_promises(&rules->limit, operands, count);
+    return ulp_limit_bound(&rules->limit, operands, count);
+}
+
+static void keep_worse(UlpWitness *kept, const UlpWitness *offered, UlpType type)
+{
+    if (!kept->found || offered->size > kept->size ||
+        (offered->size == kept->size &&
+         ulp_to_bits(type, offered->input) < ulp_to_bits(type, kept->input)))
+        *kept = *offered;
+}
+
+static void count_oddity(UlpTally *tally, UlpOddity oddity, const UlpWitness *witness, UlpType type)
+{
+    tally->counts[oddity]++;
+    keep_worse(&tally->first[oddity], witness, type);
+}
+
+static bool is_near(UlpType type, double a, double b)
+{
+    if (!isfinite(a) || !isfinite(b) || a == 0 || b == 0)
+        return ulp_same(a, b) || a == b;
+    return ulp_steps(type, a, b) <= USUAL_STEPS;
+}
+
+static bool has_subnormal_operand(const UlpRules *rules, double x)
+{
+    const UlpBinding *binding = rules->binding;
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+        if (ulp_is_subnormal(rules->type, i == binding->free_input ? x : binding->inputs[i]))
+            return true;
+    return false;
+}
+
+/* For a result that is further off than rounding explains. */
+static bool is_flushed(const UlpRules *rules, double x, double got, long double exact)
+{
+    const UlpBinding *binding = rules->binding;
+    const double smallest = ulp_format(rules->type)->smallest_normal;
+    /* A function that is a little off may also fall just short of the smallest normal number. */
+    if (got == 0 && fabsl(exact) < smallest * (1 + ulp_grade_threshold(rules->type, ULP_DEGRADED)))
+        return true;
+    /* Within a longer formula, a flush shows as a zero or what follows from dividing by one. */
+    const bool may_be_inside = ulp_formula_operation(binding->formula) == NULL &&
+                               (got == 0 || !isfinite(got) || fabsl(got - exact) < smallest * 2);
+    if (!may_be_inside && !has_subnormal_operand(rules, x))
+        return false;
+    const double flushing =
+        ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){.flushed = true}, x);
+    const double plain = ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){0}, x);
+    /* A flushed operand may lose its sign. */
+    const bool same_infinity = isinf(got) && isinf(flushing);
+    return !ulp_same(flushing, plain) && flushing != plain && !ulp_same(got, plain) &&
+           (same_infinity || is_near(rules->type, got, flushing));
+}
+
+static bool has_special_operand(const UlpRules *rules, double x)
+{
+    const UlpBinding *binding = rules->binding;
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+        if (!isfinite(i == binding->free_input ? x : binding->inputs[i]))
+            return true;
+    return false;
+}
+
+/* Infinity and the largest numbers stand for each other where the tolerance reaches. */
+static bool meets_at_overflow(const UlpRules *rules, const UlpBound *bound,
+                              const UlpWitness *result)
+{
+    if (isnan(result->got) || !isfinite(result->exact) ||
+        !signbit(result->got) != !signbit(result->exact))
+        return false;
+    const double largest = ulp_format(rules->type)->largest;
+    const long double tolerance =
+        bound->defined
+            ? ulp_limit_allowance(&rules->limit, bound, rules->type, result->input, largest)
+            : largest * ulp_grade_threshold(rules->type, ULP_DEGRADED);
+    return fabsl(fmin(fabs(result->got), largest) - fabsl(result->exact)) <= tolerance;
+}
+
+static void offer(UlpTally *tally, UlpMetric metric, UlpWitness result, double size, UlpType type)
+{
+    result.size = size;
+    keep_worse(&tally->worst[metric], &result, type);
+}
+
+static void measure(const UlpRules *rules, const UlpBound *bound, bool promised,
+                    const UlpWitness *result, double ulps, UlpTally *tally)
+{
+    const UlpType type = rules->type;
+    offer(tally, ULP_METRIC_ULP, *result, ulps, type);
+    offer(tally, ULP_METRIC_SCALED, *result,
+          ulp_scaled_error(result->got, result->exact, rules->scaled_floor), type);
+    offer(tally, promised ? ULP_METRIC_GRADED : ULP_METRIC_EXEMPT, *result,
+          ulp_scaled_error(result->got, result->exact, rules->graded_floor), type);
+    if (!bound->defined || !promised)
+        return;
+    const long double allowance =
+        ulp_limit_allowance(&rules->limit, bound, type, result->input, result->exact);
+    const double share =
+        result->got == result->exact
+            ? 0
+            : (double)fminl(fabsl(result->got - result->exact) / allowance, DBL_MAX);
+    /* Above 1 means exceeded, in the vendor's own metric. */
+    const bool exceeded =
+        share > 0.25 &&
+        ulp_limit_exceeded(&rules->limit, bound, type, result->input, result->got, result->exact);
+    offer(tally, ULP_METRIC_LIMIT, *result,
+          exceeded ? fmax(share, 1 + DBL_EPSILON) : fmin(share, 1), type);
+}
+
+void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
+                     UlpTally *tally)
+{
+    const UlpType type = rules->type;
+    const UlpWitness result = {true, x, got, exact, 0};
+    const double due = ulp_round(type, exact);
+    if (isnan(got) && !isnan(x) && ulp_is_unwritten(type, got)) {
+        count_oddity(tally, ULP_ODDITY_UNWRITTEN, &result, type);
+        return;
+    }
+    const bool special = !isfinite(got) || !isfinite(due);
+    if (special && ulp_same(got, due))
+        return;
+    bool promised = true;
+    const UlpBound *bound = ulp_rules_bound(rules, x, &promised);
+    const double ulps = ulp_error(type, got, exact);
+    if ((special || ulps > rules->flush_tolerance) && is_flushed(rules, x, got, exact)) {
+        count_oddity(tally, ULP_ODDITY_FLUSHED, &result, type);
+        return;
+    }
+    if (rules->finite_only && (!isfinite(due) || has_special_operand(rules, x)))
+        promised = false;
+    if (special && !meets_at_overflow(rules, bound, &result))
+        count_oddity(tally, promised ? ULP_ODDITY_SPECIAL : ULP_ODDITY_EXEMPT_SPECIAL, &result,
+                     type);
+    else if (isfinite(got))
+        measure(rules, bound, promised, &result, ulps, tally);
+}
+
+void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type)
+{
+    for (UlpMetric metric = 0; metric < ULP_METRIC_COUNT; metric++)
+        if (from->worst[metric].found)
+            keep_worse(&into->worst[metric], &from->worst[metric], type);
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++) {
+        into->counts[oddity] += from->counts[oddity];
+        if (from->first[oddity].found)
+            keep_worse(&into->first[oddity], &from->first[oddity], type);
+    }
+}
+
+UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated)
+{
+    UlpTally confirmed = {.confirmed = true};
+    double seen[ULP_METRIC_COUNT + ULP_ODDITY_COUNT];
+    size_t seen_count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(seen); i++) {
+        const UlpWitness *witness =
+            i < ULP_METRIC_COUNT ? &nominated->worst[i] : &nominated->first[i - ULP_METRIC_COUNT];
+        bool is_new = witness->found;
+        for (size_t j = 0; j < seen_count && is_new; j++)
+            is_new = !ulp_same(seen[j], witness->input);
+        if (!is_new)
+            continue;
+        seen[seen_count++] = witness->input;
+        ulp_rules_judge(rules, witness->input, witness->got,
+                        ulp_binding_exact(rules->binding, rules->type, witness->input), &confirmed);
+    }
+    return confirmed;
+}
+
+const UlpWitness *ulp_tally_graded(const UlpTally *tally)
+{
+    const UlpWitness *promised = &tally->worst[ULP_METRIC_GRADED];
+    const UlpWitness *exempt = &tally->worst[ULP_METRIC_EXEMPT];
+    return exempt->found && (!promised->found || exempt->size > promised->size) ? exempt : promised;
+}
+
+static bool leads(const UlpTally *column, const UlpTally *total)
+{
+    for (UlpMetric metric = 0; metric < ULP_METRIC_COUNT; metric++)
+        if (column->worst[metric].found &&
+            ulp_same(column->worst[metric].input, total->worst[metric].input))
+            return true;
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+        if (column->first[oddity].found &&
+            ulp_same(column->first[oddity].input, total->first[oddity].input))
+            return true;
+    return false;
+}
+
+typedef struct {
+    const UlpRules *rules;
+    UlpTally *columns;
+    size_t indices[ULP_SWEEP_COLUMNS];
+} Confirmation;
+
+static bool confirm_column(size_t index, gpointer context, GError **error G_GNUC_UNUSED)
+{
+    const Confirmation *confirmation = context;
+    UlpTally *column = &confirmation->columns[confirmation->indices[index]];
+    UlpTally confirmed = ulp_tally_confirm(confirmation->rules, column);
+    /* No count stands without a witness that MPFR agrees with. */
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+        if (confirmed.counts[oddity] > 0)
+            confirmed.counts[oddity] = MAX(column->counts[oddity], 1);
+    *column = confirmed;
+    return true;
+}
+
+bool ulp_columns_confirm(const UlpRules *rules, UlpTally *columns, bool only_leaders,
+                         UlpTally *total, GCancellable *cancellable, GError **error)
+{
+    enum {
+        WORTH_THREADS = 16
+    };
+    Confirmation confirmation = {rules, columns, {0}};
+    /* Confirming a leader may hand the lead to another column. */
+    for (;;) {
+        *total = (UlpTally){0};
+        for (size_t i = 0; i < ULP_SWEEP_COLUMNS; i++)
+            ulp_tally_merge(total, &columns[i], rules->type);
+        size_t count = 0;
+        for (size_t i = 0; i < ULP_SWEEP_COLUMNS; i++) {
+            if (!columns[i].confirmed && (!only_leaders || leads(&columns[i], total)))
+                confirmation.indices[count++] = i;
+        }
+        if (count == 0)
+            return true;
+        if (!ulp_parallel_for(count, count < WORTH_THREADS ? 1 : 0, confirm_column, &confirmation,
+                              cancellable, error))
+            return false;
+    }
+}

@@ -1,0 +1,41 @@
+/* How one result is judged. Every figure that a user sees has passed through here. */
+#pragma once
+
+#include "probe/sweep/sweep.h"
+
+typedef struct {
+    const UlpBinding *binding;
+    UlpType type;
+    UlpLimit limit;
+    bool flush_allowed;
+    bool finite_only; /* the flags exempt NaN and infinity */
+    /* A zero that is no more than this many ULP off is a rounding error, not a flush. */
+    double flush_tolerance;
+    double scaled_floor, graded_floor;
+} UlpRules;
+
+/* The floors start at 0. */
+UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
+                       const UlpBinding *binding);
+void ulp_rules_set_peak(UlpRules *rules, double peak);
+
+/* The documented bound where the free input is `x`, and whether the flags promise anything there.
+ */
+const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised);
+
+/* Adds a result to the tally. Ties go to the lowest bit pattern. */
+void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
+                     UlpTally *tally);
+
+void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type);
+
+/* The tally that MPFR gives for the same witnesses. Its counts are theirs alone. */
+UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated);
+
+/* The worse of the promised and the exempt graded errors. */
+const UlpWitness *ulp_tally_graded(const UlpTally *tally);
+
+/* Confirms the columns, or with `only_leaders` those that hold a worst figure, and sums them into
+ * `total`. Counts are kept. */
+bool ulp_columns_confirm(const UlpRules *rules, UlpTally *columns, bool only_leaders,
+                         UlpTally *total, GCancellable *cancellable, GError **error);

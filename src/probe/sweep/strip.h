@@ -1,0 +1,40 @@
+/* The loops that see every float when the host judges. They work on strips of consecutive inputs,
+ * in whatever vector instructions the processor has. */
+#pragma once
+
+#include <stdbool.h>
+
+enum {
+    ULP_STRIP = 256,
+    ULP_STRIP_DEGREE = 5,
+};
+
+/* An error is dull if it is within all of these, so that it can change no figure. */
+typedef struct {
+    double ulps;
+    double zero_ulps; /* where the result is 0, and may be a flush */
+    double scaled, scaled_floor;
+    double graded, graded_floor;
+    double absolute, relative; /* the two add up */
+    double peak;               /* an exact value above this is not dull either */
+    /* The reference may be off by this much, which is then counted as error. */
+    double doubt;
+} UlpDullness;
+
+/* Sets `notable` where a result is not dull, and returns whether any is. A NaN or infinity that the
+ * reference shares is dull. */
+bool ulp_strip_screen(const float *got, const double *exact, const UlpDullness *dullness,
+                      bool *notable);
+
+/* True if every result is the infinity `due`, or a NaN other than the poison where that is one. */
+bool ulp_strip_is_all(const float *got, float due);
+
+/* The polynomial, lowest coefficient first, at start + i * step. */
+void ulp_strip_polynomial(const double *coefficients, double start, double step, double *values);
+
+/* a * first[i] + b * second[i]. */
+void ulp_strip_blend(double a, const double *first, double b, const double *second, double *values);
+
+/* A small divisor would magnify the error of both sides, so there the quotient becomes FLT_MAX,
+ * which is above the peak of tan and never dull. */
+void ulp_strip_divide(double *values, const double *divisors);

@@ -1,0 +1,158 @@
+#include "probe/sweep/measure.h"
+
+#include <float.h>
+#include <glib/gi18n.h>
+
+static const UlpChoice spacings[] = {
+    {"linear", N_("Even steps")}, {"bits", N_("By bit pattern")}, {0}};
+static const UlpChoice judges[] = {
+    {"auto", N_("Automatic")}, {"device", N_("The device")}, {"host", N_("The host")}, {0}};
+
+const UlpParameter ulp_sweep_parameters[] = {
+    {"formula", N_("Formula"), N_("A formula, or the name of a built-in one such as exp or gelu"),
+     ULP_PARAMETER_FORMULA, .required = true, .positional = true, .one_run_each = true},
+    ULP_SET_PARAMETER,
+    {"range", N_("Range"),
+     N_("The inputs to cover, or “all” (default: the function's usual range, else -8:8)"),
+     ULP_PARAMETER_TEXT, .placeholder = "LO:HI"},
+    {"samples", N_("Samples"), N_("How many inputs to try"), ULP_PARAMETER_INTEGER, "200000",
+     .minimum = 2, .maximum = 1 << 28},
+    {"exhaustive", N_("Every input"),
+     N_("Try every input in the range; without a range, every bit pattern"),
+     .kind = ULP_PARAMETER_SWITCH},
+    {"spacing", N_("Spacing"), N_("Spaced by bits, tiny and huge inputs get their share"),
+     ULP_PARAMETER_CHOICE, "linear", .choices = spacings},
+    {"peak", N_("Peak"),
+     N_("Scale errors by this peak, to look closer at part of an earlier sweep"),
+     ULP_PARAMETER_NUMBER, .maximum = DBL_MAX, .advanced = true},
+    {"judge", N_("Judge"),
+     N_("Where every input is compared with the reference (default: on a GPU with sound f64, else "
+        "on the host)"),
+     ULP_PARAMETER_CHOICE, .choices = judges, .advanced = true},
+    ULP_AGAINST_PARAMETERS,
+    {0},
+};
+
+void ulp_sweep_free(UlpSweep *sweep)
+{
+    ulp_request_free(sweep->request);
+    ulp_device_info_unref(sweep->device);
+    g_clear_pointer(&sweep->binding, ulp_binding_free);
+    g_free(sweep->columns);
+    g_free(sweep->source);
+    g_free(sweep->log);
+    g_free(sweep);
+}
+
+/* A sweep with its request completed and its formula bound, and nothing measured. */
+static UlpSweep *sweep_new(UlpDevice *device, const UlpRequest *request, UlpPlan *plan,
+                           GError **error)
+{
+    static const UlpProbe descriptor = {
+        .name = "sweep", .parameters = ulp_sweep_parameters, .takes_f16 = true};
+    g_autoptr(UlpSweep) sweep = g_new0(UlpSweep, 1);
+    sweep->request = ulp_request_copy(request);
+    sweep->device = ulp_device_info_ref(ulp_device_info(device));
+    ulp_request_set_device(sweep->request, sweep->device->id);
+    if (!ulp_probe_complete(&descriptor, sweep->request, error))
+        return NULL;
+    sweep->binding = ulp_binding_new(sweep->request, true, error);
+    if (sweep->binding == NULL || !ulp_plan_read(sweep->request, sweep->binding, plan, error) ||
+        !ulp_device_check(device, request->type, request->flags, error))
+        return NULL;
+    sweep->low = plan->low;
+    sweep->high = plan->high;
+    sweep->by_bits = plan->spacing != ULP_SPACING_LINEAR;
+    sweep->exhaustive = plan->spacing == ULP_SPACING_EVERY;
+    sweep->inputs = plan->count;
+    return g_steal_pointer(&sweep);
+}
+
+void ulp_sweep_prepare_all(UlpDevice *device, const GPtrArray *requests)
+{
+    g_autoptr(GPtrArray) formulas = g_ptr_array_new();
+    g_autoptr(GPtrArray) sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_sweep_free);
+    for (guint i = 0; i < requests->len; i++) {
+        UlpPlan plan;
+        UlpSweep *sweep = sweep_new(device, requests->pdata[i], &plan, NULL);
+        if (sweep == NULL)
+            continue;
+        g_ptr_array_add(sweeps, sweep);
+        g_ptr_array_add(formulas, sweep->binding->formula);
+        if (ulp_plan_is_vast(&plan) && ulp_judge_suits_device(device, sweep->request))
+            ulp_judge_prepare(device, sweep->binding);
+    }
+    if (formulas->len > 0)
+        ulp_formula_prepare_all(device, formulas, requests->pdata[0]);
+}
+
+void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request)
+{
+    g_autoptr(GPtrArray) requests = g_ptr_array_new();
+    g_ptr_array_add(requests, (gpointer)request);
+    ulp_sweep_prepare_all(device, requests);
+}
+
+void ulp_measure_set_peak(UlpMeasure *measure, double peak)
+{
+    const UlpRequest *request = measure->sweep->request;
+    measure->sweep->peak =
+        ulp_request_get(request, "peak") != NULL ? ulp_request_number(request, "peak") : peak;
+    ulp_rules_set_peak(&measure->rules, measure->sweep->peak);
+}
+
+static void end_phase(UlpSweep *sweep, UlpSweepPhase phase, GTimer *timer)
+{
+    sweep->seconds[phase] = g_timer_elapsed(timer, NULL);
+    g_timer_start(timer);
+}
+
+static bool take_measure(UlpMeasure *measure, GError **error)
+{
+    UlpSweep *sweep = measure->sweep;
+    GCancellable *cancellable = measure->job->cancellable;
+    g_autoptr(GTimer) timer = g_timer_new();
+    const bool compiled = sweep->device->api != ULP_API_CPU;
+    if (compiled && !ulp_formula_build(measure->device, sweep->binding->formula, sweep->request,
+                                       &measure->kernel, cancellable, error))
+        return false;
+    sweep->source = g_strdup(compiled ? ulp_program_source(measure->kernel.program) : "");
+    sweep->log = g_strdup(compiled ? ulp_program_log(measure->kernel.program) : "");
+    end_phase(sweep, ULP_PHASE_COMPILING, timer);
+
+    if (!(ulp_plan_is_vast(&measure->plan) ? ulp_measure_every_input(measure, error)
+                                           : ulp_measure_samples(measure, error)))
+        return false;
+    end_phase(sweep, ULP_PHASE_KERNELS, timer);
+
+    if (!ulp_columns_confirm(&measure->rules, sweep->columns, measure->detail == ULP_SWEEP_TOTALS,
+                             &sweep->total, cancellable, error))
+        return false;
+    ulp_measure_grade(measure);
+    end_phase(sweep, ULP_PHASE_CONFIRMING, timer);
+    return true;
+}
+
+UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                            UlpSweepDetail detail, GError **error)
+{
+    UlpMeasure measure = {.job = job, .device = device, .detail = detail};
+    g_autoptr(UlpSweep) sweep = sweep_new(device, request, &measure.plan, error);
+    if (sweep == NULL)
+        return NULL;
+    measure.sweep = sweep;
+    measure.rules = ulp_rules_new(sweep->device, sweep->request, sweep->binding);
+    sweep->limit = measure.rules.limit;
+    sweep->flush_allowed = measure.rules.flush_allowed;
+    sweep->columns = g_new0(UlpTally, ULP_SWEEP_COLUMNS);
+    const bool ok = take_measure(&measure, error);
+    ulp_formula_kernel_clear(&measure.kernel);
+    if (detail == ULP_SWEEP_TOTALS)
+        g_clear_pointer(&sweep->columns, g_free);
+    return ok ? g_steal_pointer(&sweep) : NULL;
+}
+
+const UlpWitness *ulp_sweep_witness(const UlpSweep *sweep, bool exempt_too)
+{
+    return exempt_too ? &sweep->culprit : &sweep->promised_culprit;
+}
