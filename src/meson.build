@@ -17,7 +17,7 @@ core_sources += custom_target('core-resources',
   input: resource_list,
   output: 'core-resources.c',
   depend_files: resource_files,
-  command: [find_program('glib-compile-resources'), '--generate-source', '--manual-register',
+  command: [find_program('glib-compile-resources'), '--generate-source',
             '--c-name=ulp_core', '--sourcedir', meson.project_source_root(),
             '--target=@OUTPUT@', '@INPUT@'],
 )

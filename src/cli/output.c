@@ -48,7 +48,7 @@ bool command_output(const Arguments *arguments, UlpReport *report, GError **erro
     /* Printing comes first, so that a file that cannot be written does not cost the result. */
     g_autofree char *text = ulp_request_switch(arguments->values, "json")
                                 ? ulp_report_to_json(report)
-                                : ulp_report_to_text(report);
+                                : ulp_report_to_terminal(report, STDOUT_FILENO);
     const bool printed = fputs(text, stdout) != EOF && fflush(stdout) == 0;
     const int reason = errno;
     const char *path = ulp_request_get(arguments->values, "save");

@@ -67,7 +67,7 @@ static void add_values(UlpResult *result, const UlpSweep *sweep)
     ulp_result_add_number(result, "peak", NULL, ULP_KIND_FLOAT, sweep->peak);
     g_autofree char *digest =
         sweep->digest != 0 ? g_strdup_printf("%016" G_GINT64_MODIFIER "x", sweep->digest) : NULL;
-    ulp_result_add_text(result, "outputs_digest", NULL, digest);
+    ulp_result_add_text(result, "digest", NULL, digest);
     ulp_result_add_number(result, "different_from_cpu",
                           digest != NULL && sweep->device->api != ULP_API_CPU
                               ? _("Results that differ from the CPU's")
@@ -125,7 +125,7 @@ static void add_witnesses(UlpResult *result, const UlpSweep *sweep)
     ulp_table_add_column(table, "input", _("Input"), ULP_KIND_FLOAT);
     ulp_table_add_column(table, "exact", _("Exact"), ULP_KIND_TEXT);
     ulp_table_add_column(table, "cpu", _("CPU"), ULP_KIND_FLOAT);
-    ulp_table_add_column(table, "device", _("Device"), ULP_KIND_FLOAT);
+    ulp_table_add_column(table, "got", _("Device"), ULP_KIND_FLOAT);
     ulp_table_add_column(table, "ulp", _("Error (ULP)"), ULP_KIND_MEASURE);
     if (sweep->promised_grade > ULP_ACCURATE)
         add_witness(table, sweep, _("Worst fault"), &sweep->promised_culprit);
