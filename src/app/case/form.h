@@ -1,0 +1,28 @@
+/* The fields of one of My Case's tools.
+ *
+ * Signal: void run(UlpCaseForm *, gpointer), when the user presses its button. */
+#pragma once
+
+#include "app/case/editor.h"
+#include "probe/probe.h"
+
+#define ULP_TYPE_CASE_FORM (ulp_case_form_get_type())
+G_DECLARE_FINAL_TYPE(UlpCaseForm, ulp_case_form, ULP, CASE_FORM, GtkBox)
+
+/* The probes that have a form, in the page's order, then NULL. */
+extern const char *const ulp_case_tools[];
+
+UlpCaseForm *ulp_case_form_new(const UlpProbe *probe);
+
+/* Sets the request's type, settings and data. Files are only named: see draft.h. */
+void ulp_case_form_read(UlpCaseForm *self, UlpRequest *request);
+void ulp_case_form_write(UlpCaseForm *self, const UlpRequest *request);
+
+/* Translated: what must still be filled in, which then gets the focus; NULL if nothing. */
+char *ulp_case_form_missing(UlpCaseForm *self);
+
+/* For a saved report: nothing can be edited or run, and no data is read. */
+void ulp_case_form_lock(UlpCaseForm *self);
+
+/* The kernel's editor, or NULL. */
+UlpEditor *ulp_case_form_source(UlpCaseForm *self);
