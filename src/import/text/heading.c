@@ -9,9 +9,10 @@ typedef struct {
     guint cells;
     guint filled;
     guint64 numeric; /* a bit for each of the first columns that holds a number */
+    guint64 failed;  /* and for each that holds what was meant to be one */
+    guint64 words;   /* and for each that holds other text */
     bool has_fraction;
     bool starts_with_word;
-    bool has_failed_number;
     bool counts_from_zero; /* its filled cells are 0, 1, 2 and so on, as pandas heads columns */
     bool first_empty, first_whole, first_zero;
 } Row;
@@ -29,9 +30,8 @@ static Row judge_row(UlpSpan line, const UlpLayout *layout, GArray *spans)
         const bool number = ulp_literal_parse(cell, layout->notation, &literal);
         const bool whole = number && literal.whole && cell.end[-1] != '.';
         const bool failed = !number && ulp_is_failed_number(cell);
-        row.numeric |= number ? UINT64_C(1) << MIN(i, 63) : 0;
+        *(number ? &row.numeric : failed ? &row.failed : &row.words) |= UINT64_C(1) << MIN(i, 63);
         row.has_fraction |= number && !whole;
-        row.has_failed_number |= failed;
         row.counts_from_zero &= whole && literal.value == row.filled;
         if (row.filled++ == 0) {
             row.starts_with_word = !number && !failed;
@@ -64,7 +64,8 @@ static size_t find_typical(const Row *rows, size_t count)
 static bool is_title(const Row *row, const Row *typical)
 {
     if (row->numeric == 0)
-        return !row->has_failed_number || row->starts_with_word || row->filled != typical->filled;
+        return (row->failed & typical->numeric) == 0 || row->filled != typical->filled ||
+ (row->words & typical->numeric) != 0;
     const bool body_starts_with_number = !typical->starts_with_word;
     return row->starts_with_word && (body_starts_with_number || row->filled != typical->filled) &&
            (!row->has_fraction || row->cells != typical->cells);
@@ -83,6 +84,17 @@ static size_t skip_details(const UlpSample *sample, const Row *rows, size_t coun
             break;
     }
     return 0;
+}
+
+/* The row just above the body may be its first, with a word before the number or with no number. */
+static bool is_spoilt_first_row(const UlpSample *sample, const Row *rows, size_t body)
+{
+    const Row *row = &rows[body - 1];
+    const guint64 filled = row->numeric | row->failed | row->words;
+    if (sample->lines[body - 1].number + 1 < sample->lines[body].number || filled == 0)
+        return false;
+    const bool below_headings = body > 1 && rows[body - 2].numeric == 0 && rows[body - 2].filled > row->filled;
+    return row->has_fraction || (below_headings && row->cells == rows[body].cells && (filled & rows[body].numeric) == 0);
 }
 
 static GStrv headings_of(UlpSpan line, const UlpLayout *layout, guint width, GArray *spans)
@@ -142,6 +154,8 @@ void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *la
         if (rows[i].numeric != 0 && !is_title(&rows[i], typical))
             body = i;
     }
+    while (body > top && is_spoilt_first_row(sample, rows, body))
+        body--;
     if (body + 1 < count && rows[body].counts_from_zero &&
         rows[body].filled + 1 == rows[body + 1].filled &&
         (rows[body].first_empty || (layout->separator == ' ' && rows[body + 1].first_zero)))

@@ -271,8 +271,20 @@ bool ulp_is_failed_number(UlpSpan text)
 {
     static const char *const words[] = {"na",      "n/a", "<na>", "null", "none", "nil", "nothing",
                                         "missing", "-",   "--",   "?",    "err",  NULL};
-    if (text.start == text.end || memchr(text.start, ' ', ulp_span_length(text)) != NULL)
+    if (text.start == text.end)
         return false;
+    const char *blank = memchr(text.start, ' ', ulp_span_length(text));
+    if (blank != NULL) {
+        /* "ca. 1.5" and "1.5 V", but not "Run 3". */
+        const UlpSpan parts[] = {{text.start, blank}, {blank + 1, text.end}};
+        UlpLiteral literal;
+        for (size_t i = 0; i < 2 && !ulp_span_has(parts[1], " "); i++) {
+            if (ulp_literal_parse(parts[i], (UlpNotation){'.', false, false}, &literal) &&
+                !literal.whole && literal.kind == ULP_LITERAL_DECIMAL)
+                return true;
+        }
+        return false;
+    }
     const char *p = text.start;
     while (p + 1 < text.end && strchr("+-.(<>~$'", *p) != NULL)
         p++;

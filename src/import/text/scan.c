@@ -117,6 +117,8 @@ bool ulp_scan_line(UlpScan *scan, const UlpLine *line, GError **error)
     const UlpSpan text = ulp_span_trim(line->text);
     const bool from_julia = aside && text.start < text.end && ulp_is_digit(*text.start);
     const bool trailer = is_pandas_trailer(text);
+    /* In a single column, this is also how an empty cell is saved. */
+    scan->pending_empty_rows += text.start == text.end && scan->row_width == 1;
     scan->series |= trailer;
     scan->julia |= from_julia || ulp_span_starts(text, "julia> ");
     if (from_julia || trailer || ulp_span_starts(text, "[ C"))

@@ -156,8 +156,8 @@ static void add_notes(const Text *text)
                         origin->label);
     if (scan->empty_rows > 0)
         ulp_origin_note(origin,
-                        ngettext("“%s” has %zu row of empty cells, which was passed over.",
-                                 "“%s” has %zu rows of empty cells, which were passed over.",
+                        ngettext("“%s” has %zu empty row among its numbers, which was passed over.",
+                                 "“%s” has %zu empty rows among its numbers, which were passed over.",
                                  scan->empty_rows),
                         origin->label, scan->empty_rows);
     if (scan->total_line != 0)
