@@ -65,7 +65,7 @@ static bool is_title(const Row *row, const Row *typical)
 {
     if (row->numeric == 0)
         return (row->failed & typical->numeric) == 0 || row->filled != typical->filled ||
- (row->words & typical->numeric) != 0;
+               (row->words & typical->numeric) != 0;
     const bool body_starts_with_number = !typical->starts_with_word;
     return row->starts_with_word && (body_starts_with_number || row->filled != typical->filled) &&
            (!row->has_fraction || row->cells != typical->cells);
@@ -93,8 +93,10 @@ static bool is_spoilt_first_row(const UlpSample *sample, const Row *rows, size_t
     const guint64 filled = row->numeric | row->failed | row->words;
     if (sample->lines[body - 1].number + 1 < sample->lines[body].number || filled == 0)
         return false;
-    const bool below_headings = body > 1 && rows[body - 2].numeric == 0 && rows[body - 2].filled > row->filled;
-    return row->has_fraction || (below_headings && row->cells == rows[body].cells && (filled & rows[body].numeric) == 0);
+    const bool below_headings =
+        body > 1 && rows[body - 2].numeric == 0 && rows[body - 2].filled > row->filled;
+    return row->has_fraction ||
+           (below_headings && row->cells == rows[body].cells && (filled & rows[body].numeric) == 0);
 }
 
 static GStrv headings_of(UlpSpan line, const UlpLayout *layout, guint width, GArray *spans)

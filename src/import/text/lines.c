@@ -15,21 +15,6 @@ struct UlpLines {
     char buffer[CAPACITY + 1];
 };
 
-UlpSpan ulp_span_trim(UlpSpan span)
-{
-    while (span.start < span.end && ulp_is_blank(*span.start))
-        span.start++;
-    while (span.start < span.end && ulp_is_blank(span.end[-1]))
-        span.end--;
-    return span;
-}
-
-bool ulp_span_starts(UlpSpan span, const char *prefix)
-{
-    const size_t length = strlen(prefix);
-    return ulp_span_length(span) >= length && memcmp(span.start, prefix, length) == 0;
-}
-
 bool ulp_span_has(UlpSpan span, const char *part)
 {
     return memmem(span.start, ulp_span_length(span), part, strlen(part)) != NULL;
@@ -39,7 +24,8 @@ bool ulp_span_among(UlpSpan span, const char *const *words)
 {
     const size_t length = ulp_span_length(span);
     for (; *words != NULL; words++) {
-        if (strlen(*words) == length && g_ascii_strncasecmp(span.start, *words, length) == 0)
+        if (length > 0 && (**words | 0x20) == (*span.start | 0x20) && strlen(*words) == length &&
+            g_ascii_strncasecmp(span.start, *words, length) == 0)
             return true;
     }
     return false;

@@ -23,8 +23,31 @@ static inline bool ulp_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-UlpSpan ulp_span_trim(UlpSpan span);
-bool ulp_span_starts(UlpSpan span, const char *prefix);
+/* Inlined with its marks, this is a few comparisons. */
+static inline bool ulp_is_among(char c, const char *marks)
+{
+    bool found = false;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < strlen(marks); i++)
+        found |= c == marks[i];
+    return found;
+}
+
+static inline UlpSpan ulp_span_trim(UlpSpan span)
+{
+    while (span.start < span.end && ulp_is_blank(*span.start))
+        span.start++;
+    while (span.start < span.end && ulp_is_blank(span.end[-1]))
+        span.end--;
+    return span;
+}
+
+static inline bool ulp_span_starts(UlpSpan span, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return ulp_span_length(span) >= length && memcmp(span.start, prefix, length) == 0;
+}
+
 bool ulp_span_has(UlpSpan span, const char *part);
 /* Whether it is one of `words`, which end with NULL, in any letter case. */
 bool ulp_span_among(UlpSpan span, const char *const *words);

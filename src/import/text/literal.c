@@ -20,10 +20,11 @@ double ulp_power_of_ten(int exponent)
     return exponent < 0 ? 1 / (double)powers[-exponent] : (double)powers[exponent];
 }
 
-static bool take(UlpSpan *text, const char *word)
+static inline bool take(UlpSpan *text, const char *word)
 {
     const size_t length = strlen(word);
-    if (ulp_span_length(*text) < length || g_ascii_strncasecmp(text->start, word, length) != 0)
+    if (ulp_span_length(*text) < length || (*text->start | 0x20) != (*word | 0x20) ||
+        g_ascii_strncasecmp(text->start, word, length) != 0)
         return false;
     text->start += length;
     return true;
@@ -180,7 +181,7 @@ static const char *scan_decimal(UlpSpan text, UlpNotation notation, UlpLiteral *
     size_t written = (size_t)(p - text.start);
     bool grouped = false;
     if (notation.grouping && written >= 1 && written <= 3 && *text.start != '0' && p < text.end &&
-        *p != notation.decimal && strchr("., '", *p) != NULL) {
+        *p != notation.decimal && ulp_is_among(*p, "., '")) {
         for (const char mark = *p; is_group(p, text.end, mark); grouped = true)
             p = scan_digits(p + 1, text.end, &significand);
     }
@@ -252,7 +253,7 @@ int ulp_width_named(UlpSpan text)
 {
     for (const char *p = text.start; p < text.end; p++) {
         UlpSpan rest = {p, text.end};
-        if (strchr("bBfFdDH", *p) == NULL)
+        if (!ulp_is_among(*p, "bBfFDH"))
             continue;
         if (take(&rest, "bfloat16"))
             return ULP_BRAIN_FLOAT_WIDTH;

@@ -8,19 +8,14 @@ enum {
     LONGEST_GROUP = 200,
 };
 
-static bool among(char c, const char *marks)
-{
-    return c != '\0' && strchr(marks, c) != NULL;
-}
-
 static char peek(UlpSpan rest)
 {
     return rest.start < rest.end ? *rest.start : '\0';
 }
 
-static bool is_word_part(char c)
+static inline bool is_word_part(char c)
 {
-    return g_ascii_isalnum(c) || (signed char)c < 0 || among(c, "_.#/%$@!?*+-");
+    return g_ascii_isalnum(c) || (signed char)c < 0 || ulp_is_among(c, "_.#/%$@!?*+-");
 }
 
 static UlpSpan word_at(UlpSpan rest)
@@ -39,17 +34,17 @@ static UlpSpan group_at(UlpSpan rest)
 {
     size_t depth = 0;
     for (const char *p = rest.start; p < rest.end && p < rest.start + LONGEST_GROUP; p++) {
-        depth += among(*p, "([{<");
-        if (among(*p, ")]}>") && --depth == 0)
+        depth += ulp_is_among(*p, "([{<");
+        if (ulp_is_among(*p, ")]}>") && --depth == 0)
             return (UlpSpan){rest.start, p + 1};
     }
     return (UlpSpan){rest.start, rest.start};
 }
 
-static bool has_any(UlpSpan span, const char *marks)
+static inline bool has_any(UlpSpan span, const char *marks)
 {
     for (const char *p = span.start; p < span.end; p++) {
-        if (among(*p, marks))
+        if (ulp_is_among(*p, marks))
             return true;
     }
     return false;
@@ -58,7 +53,7 @@ static bool has_any(UlpSpan span, const char *marks)
 static UlpSpan after(UlpSpan part, UlpSpan rest)
 {
     const char *p = part.end;
-    while (p < rest.end && among(*p, " \t\"'"))
+    while (p < rest.end && ulp_is_among(*p, " \t\"'"))
         p++;
     return (UlpSpan){p, rest.end};
 }
@@ -79,8 +74,9 @@ static void set_label(UlpPrintedState *state, UlpSpan word)
 static UlpCell *add_cell(UlpScan *scan, UlpCellKind kind, UlpSpan text)
 {
     UlpPrintedState *state = &scan->printed;
-    if (state->label_changed) {
-        const GString *label = state->label;
+    const GString *label = state->label;
+    if (state->label_changed && (state->column >= scan->headings->len ||
+                                 !g_str_equal(label->str, scan->headings->pdata[state->column]))) {
         state->column = GPOINTER_TO_UINT(g_hash_table_lookup(state->columns, label->str));
         if (state->column-- == 0) {
             state->column = scan->headings->len;
@@ -120,15 +116,15 @@ static void note_type(UlpScan *scan, UlpSpan text)
 /* Passes over what follows a word such as "shape": "=(1, 2)", "='cuda:0'", ": float32". */
 static const char *skip_property(UlpScan *scan, UlpSpan rest)
 {
-    if (among(peek(rest), "=:"))
+    if (ulp_is_among(peek(rest), "=:"))
         rest = ulp_span_trim((UlpSpan){rest.start + 1, rest.end});
     const char *p = rest.start;
     const char *quote =
-        among(peek(rest), "'\"") ? memchr(p + 1, *p, ulp_span_length(rest) - 1) : NULL;
+        ulp_is_among(peek(rest), "'\"") ? memchr(p + 1, *p, ulp_span_length(rest) - 1) : NULL;
     if (quote != NULL)
         return quote + 1;
-    while (p < rest.end && !among(*p, " \t,)]}>"))
-        p = among(*p, "([{<") ? MAX(group_at((UlpSpan){p, rest.end}).end, p + 1) : p + 1;
+    while (p < rest.end && !ulp_is_among(*p, " \t,)]}>"))
+        p = ulp_is_among(*p, "([{<") ? MAX(group_at((UlpSpan){p, rest.end}).end, p + 1) : p + 1;
     note_type(scan, (UlpSpan){rest.start, p});
     return p;
 }
@@ -139,7 +135,7 @@ static bool is_property(const UlpScan *scan, UlpSpan word, UlpSpan next)
                                              "requires_grad", "strides", "weak_type",  "torch.Size",
                                              "layout",        "ndim",    "fill_value", NULL};
     static const char *const inner_properties[] = {"size", "name", "id", NULL};
-    const bool follows = among(peek(next), "=:(");
+    const bool follows = ulp_is_among(peek(next), "=:(");
     return (ulp_span_among(word, properties) && (follows || peek(next) == '[')) ||
            (scan->printed.depth > 0 && peek(next) == '=' && ulp_span_among(word, inner_properties));
 }
@@ -156,14 +152,14 @@ static bool names_element_type(UlpSpan word)
 static const char *skip_subscripts(UlpSpan word, UlpSpan rest)
 {
     const char *end = NULL;
-    for (UlpSpan next = {word.end, rest.end}; among(peek(next), "([{<"); next.start = end) {
+    for (UlpSpan next = {word.end, rest.end}; ulp_is_among(peek(next), "([{<"); next.start = end) {
         const UlpSpan group = group_at(next);
         if (group.start == group.end)
             break;
-        const bool labels = among(peek(after(group, rest)), "=:");
+        const bool labels = ulp_is_among(peek(after(group, rest)), "=:");
         const bool subscript =
             peek(next) == '[' && !has_any(group, ".") && !names_element_type(word);
-        const bool type = among(peek(next), "{<") && g_ascii_isalpha(group.start[1]);
+        const bool type = ulp_is_among(peek(next), "{<") && g_ascii_isalpha(group.start[1]);
         if (!labels && !subscript && !type)
             break;
         end = group.end;
@@ -188,8 +184,8 @@ static const char *scan_word(UlpScan *scan, UlpSpan rest)
     }
     const char *subscripts = skip_subscripts(word, rest);
     const UlpSpan whole = {word.start, subscripts != NULL ? subscripts : word.end};
-    const bool opens = among(peek((UlpSpan){whole.end, rest.end}), "([{");
-    const bool labels = among(peek(after(whole, rest)), "=:");
+    const bool opens = ulp_is_among(peek((UlpSpan){whole.end, rest.end}), "([{");
+    const bool labels = ulp_is_among(peek(after(whole, rest)), "=:");
     if (opens || (!labels && ulp_width_named(whole) != 0))
         note_type(scan, whole);
     else if (!labels && (state->depth > 0 || (state->assigned && (ulp_is_failed_number(word) ||
@@ -214,7 +210,7 @@ static bool is_remark(const UlpScan *scan, UlpSpan group, UlpSpan rest)
     if (ulp_literal_scan(inner, scan->layout->notation, &literal) == NULL)
         return g_ascii_isalpha(peek(inner)) && !has_any(inner, ".=,([");
     return !has_any(inner, ".") &&
-           (among(peek(next), "=:") ||
+           (ulp_is_among(peek(next), "=:") ||
             ulp_literal_scan(next, scan->layout->notation, &literal) != NULL);
 }
 
@@ -247,10 +243,11 @@ static const char *scan_value(UlpScan *scan, UlpSpan rest)
     const UlpSpan next = {text.end, rest.end};
     const bool full_stop = peek(next) == '.' && state->depth == 0 &&
                            (next.start + 1 == next.end || next.start[1] == ' ');
-    if (word_at(rest).end > text.end && !full_stop && !ulp_span_starts(next, "...") &&
+    if ((is_word_part(peek(next)) || peek(next) == ':') && word_at(rest).end > text.end &&
+        !full_stop && !ulp_span_starts(next, "...") &&
         !(peek(next) == ':' && has_any(word_at(rest), ".") && literal.whole))
         return scan_word(scan, rest);
-    if (literal.whole && among(peek(after(text, rest)), "=:"))
+    if (literal.whole && ulp_is_among(peek(after(text, rest)), "=:"))
         return text.end;
     add_number(scan, text, &literal);
     return text.end + full_stop;

@@ -69,7 +69,7 @@ static bool is_rule(UlpSpan line)
     for (const char *p = line.start; p < line.end; p++) {
         if (line.end - p >= 3 && p[0] == '\xe2' && (p[1] == '\x94' || p[1] == '\x95'))
             p += 2;
-        else if (strchr("-=+|:_ \t", *p) == NULL)
+        else if (!ulp_is_among(*p, "-=+|:_ \t"))
             return false;
     }
     return ulp_span_length(line) >= 3;
@@ -84,7 +84,7 @@ bool ulp_line_is_aside(UlpSpan line)
     if (line.start == line.end)
         return true;
     const char first = *line.start;
-    if (ulp_is_digit(first))
+    if (ulp_is_digit(first) || (first == '-' && ulp_is_digit(line.end[-1])))
         return line.end[-1] == ':' && (ulp_span_has(line, "-element") || ulp_span_has(line, "×"));
     if (first == '#') {
         const char *end = line.start;
@@ -102,7 +102,7 @@ bool ulp_line_is_aside(UlpSpan line)
     }
     if (first == '[')
         return line.end[-1] == ']' && ulp_span_has(line, " rows x ");
-    return is_pandas_trailer(line);
+    return ulp_is_among(first, "dNLF") && is_pandas_trailer(line);
 }
 
 bool ulp_scan_line(UlpScan *scan, const UlpLine *line, GError **error)

@@ -4,6 +4,8 @@
 static UlpSpan unwrap(UlpSpan cell)
 {
     cell = ulp_span_trim(cell);
+    if (cell.start == cell.end || ulp_is_digit(cell.end[-1]))
+        return cell;
     if (ulp_span_starts(cell, "=\""))
         cell.start++;
     while (ulp_span_length(cell) >= 2 && *cell.start == cell.end[-1] &&
@@ -20,9 +22,10 @@ static const char *cell_end(const char *p, const char *end, char separator)
     for (const char *quote = NULL;
          p < end && *p == '"' && (quote = memchr(p + 1, '"', (size_t)(end - p - 1))) != NULL;)
         p = quote + 1;
-    while (p < end && *p != separator && (separator != ' ' || *p != '\t'))
-        p++;
-    return p;
+    const char *mark = memchr(p, separator, (size_t)(end - p));
+    end = mark != NULL ? mark : end;
+    mark = separator == ' ' ? memchr(p, '\t', (size_t)(end - p)) : NULL;
+    return mark != NULL ? mark : end;
 }
 
 static bool is_ellipsis(UlpSpan cell)
@@ -33,10 +36,12 @@ static bool is_ellipsis(UlpSpan cell)
 
 bool ulp_table_split(UlpSpan line, char separator, GArray *spans)
 {
-    g_array_set_size(spans, 0);
+    guint count = 0;
     if (separator != '\t')
         line = ulp_span_trim(line);
-    const char *remark = memmem(line.start, ulp_span_length(line), " # ", 3);
+    const char *remark = memchr(line.start, '#', ulp_span_length(line));
+    if (remark != NULL)
+        remark = memmem(line.start, ulp_span_length(line), " # ", 3);
     if (remark != NULL && memchr(line.start, '"', (size_t)(remark - line.start)) == NULL &&
         (separator == ' ' || memchr(remark, separator, (size_t)(line.end - remark)) == NULL))
         line.end = remark;
@@ -51,11 +56,17 @@ bool ulp_table_split(UlpSpan line, char separator, GArray *spans)
         if (separator == ' ' && ulp_span_length(ulp_span_trim(cell)) == 0)
             continue;
         cell = unwrap(cell);
-        if (is_ellipsis(cell))
+        if (is_ellipsis(cell)) {
             elided = true;
-        else
-            g_array_append_val(spans, cell);
+            continue;
+        }
+        /* Rows mostly have the last one's length, so the array is seldom resized. */
+        if (count == spans->len)
+            g_array_set_size(spans, count + 1);
+        g_array_index(spans, UlpSpan, count++) = cell;
     }
+    if (count < spans->len)
+        g_array_set_size(spans, count);
     return elided;
 }
 
@@ -130,7 +141,8 @@ bool ulp_scan_table(UlpScan *scan, const UlpLine *line, GError **error)
             ulp_scan_elide(scan);
         return true;
     }
-    const size_t most = layout->headings != NULL ? scan->headings->len : ULP_MOST_COLUMNS;
+    const size_t most =
+        layout->headings != NULL ? MIN(scan->headings->len, G_MAXUINT16) : ULP_MOST_COLUMNS;
     if (scan->footer != NULL || (!layout->flat && (width > most || line->cut)))
         return refuse(scan, line, error);
 

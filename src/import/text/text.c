@@ -1,5 +1,20 @@
-/* Text as a source of numbers: one pass to check and count it, and a second to give the values. */
+/* Text as a source of numbers: one pass checks and counts all of it before any value is given. */
 #include "import/text/columns.h"
+
+enum {
+    /* The first pass keeps this many numbers, which spares all but huge texts the second. */
+    MOST_KEPT = 1 << 22,
+};
+
+typedef struct {
+    union {
+        double value;
+        uint64_t bits;
+    };
+    int last_place;
+    uint16_t column;
+    uint8_t kind; /* UlpLiteralKind */
+} Number;
 
 typedef struct {
     UlpSource source;
@@ -8,39 +23,64 @@ typedef struct {
     UlpElement pattern; /* what a bit pattern holds */
     UlpLines *lines;
     UlpScan *scan;
-    size_t next_cell;
+    Number *numbers; /* all of the text's, or else the last line's */
+    size_t count, capacity, next;
+    bool all_kept;
 } Text;
+
+static void keep_cells(Text *text)
+{
+    const UlpScan *scan = text->scan;
+    if (text->count + scan->cell_count > text->capacity) {
+        text->capacity = 2 * text->capacity + scan->cell_count;
+        text->numbers = g_renew(Number, text->numbers, text->capacity);
+    }
+    for (const UlpCell *cell = scan->cells; cell < scan->cells + scan->cell_count; cell++) {
+        if (cell->kind != ULP_CELL_NUMBER)
+            continue;
+        Number *number = &text->numbers[text->count++];
+        *number = (Number){{cell->literal.value},
+                           cell->literal.last_place,
+                           (uint16_t)cell->column,
+                           (uint8_t)cell->literal.kind};
+        if (cell->literal.kind == ULP_LITERAL_BITS)
+            number->bits = cell->literal.bits;
+    }
+}
+
+static bool read_line(Text *text, GError **error)
+{
+    UlpLine line;
+    if (!ulp_lines_next(text->lines, &line, error))
+        return false;
+    if (line.text.start == NULL)
+        return ulp_origin_damaged(text->source.origin, _("it changed while it was read."), error);
+    text->count = text->next = 0;
+    if (!ulp_scan_line(text->scan, &line, error))
+        return false;
+    keep_cells(text);
+    return true;
+}
 
 static bool read_values(UlpSource *source, size_t count, double *values, double *radii,
                         GError **error)
 {
     Text *text = (Text *)source;
-    UlpScan *scan = text->scan;
     for (size_t done = 0; done < count;) {
-        if (text->next_cell == scan->cell_count) {
-            UlpLine line;
-            if (!ulp_lines_next(text->lines, &line, error))
+        while (text->next == text->count) {
+            if (!read_line(text, error))
                 return false;
-            if (line.text.start == NULL)
-                return ulp_origin_damaged(source->origin, _("it changed while it was read."),
-                                          error);
-            if (!ulp_scan_line(scan, &line, error))
-                return false;
-            text->next_cell = 0;
-            continue;
         }
-        const UlpCell *cell = &scan->cells[text->next_cell++];
-        const UlpLiteral *literal = &cell->literal;
-        if (cell->kind != ULP_CELL_NUMBER || cell->column >= text->columns->len ||
-            !g_array_index(text->columns, UlpTextColumn, cell->column).chosen)
+        const Number *number = &text->numbers[text->next++];
+        if (number->column >= text->columns->len ||
+            !g_array_index(text->columns, UlpTextColumn, number->column).chosen)
             continue;
-        values[done] = literal->value;
-        if (literal->kind == ULP_LITERAL_BITS)
-            ulp_element_decode(text->pattern, (const uint8_t *)&literal->bits, 1, &values[done]);
+        values[done] = number->value;
+        if (number->kind == ULP_LITERAL_BITS)
+            ulp_element_decode(text->pattern, (const uint8_t *)&number->bits, 1, &values[done]);
         if (radii != NULL)
-            radii[done] = literal->kind == ULP_LITERAL_DECIMAL
-                              ? ulp_power_of_ten(literal->last_place) / 2
-                              : 0;
+            radii[done] =
+                number->kind == ULP_LITERAL_DECIMAL ? ulp_power_of_ten(number->last_place) / 2 : 0;
         done++;
     }
     return true;
@@ -52,6 +92,7 @@ static void clear(UlpSource *source)
     g_clear_pointer(&text->scan, ulp_scan_free);
     g_clear_pointer(&text->lines, ulp_lines_free);
     g_array_unref(text->columns);
+    g_free(text->numbers);
     g_strfreev(text->layout.headings);
 }
 
@@ -77,6 +118,9 @@ static bool survey(Text *text, GError **error)
         if (!ulp_scan_line(text->scan, &line, error))
             return false;
         ulp_columns_tally(text->columns, text->scan, line.number, &previous);
+        text->all_kept &= text->count < MOST_KEPT;
+        if (text->all_kept)
+            keep_cells(text);
         if (previous < text->columns->len)
             longest = g_array_index(text->columns, UlpTextColumn, previous).count;
     }
@@ -155,11 +199,12 @@ static void add_notes(const Text *text)
         ulp_origin_note(origin, _("“%s” ends before its brackets close, so it may be cut short."),
                         origin->label);
     if (scan->empty_rows > 0)
-        ulp_origin_note(origin,
-                        ngettext("“%s” has %zu empty row among its numbers, which was passed over.",
-                                 "“%s” has %zu empty rows among its numbers, which were passed over.",
-                                 scan->empty_rows),
-                        origin->label, scan->empty_rows);
+        ulp_origin_note(
+            origin,
+            ngettext("“%s” has %zu empty row among its numbers, which was passed over.",
+                     "“%s” has %zu empty rows among its numbers, which were passed over.",
+                     scan->empty_rows),
+            origin->label, scan->empty_rows);
     if (scan->total_line != 0)
         ulp_origin_note(origin, _("The total in line %zu of “%s” was left out."), scan->total_line,
                         origin->label);
@@ -174,6 +219,7 @@ UlpSource *ulp_text_open(UlpOrigin *origin, const char *charset, const UlpImport
     Text *text = g_new0(Text, 1);
     text->source = (UlpSource){origin, read_values, clear};
     text->columns = ulp_columns_new();
+    text->all_kept = !options->survey;
     g_autoptr(UlpSource) source = &text->source;
     if (!restart(text, charset, error) ||
         !ulp_layout_find(origin, text->lines, options->decimal, &text->layout, error) ||
@@ -184,5 +230,10 @@ UlpSource *ulp_text_open(UlpOrigin *origin, const char *charset, const UlpImport
                         : origin->info.headings != NULL ? _("table")
                                                         : _("list");
     add_notes(text);
+    /* The first pass did not know yet that 1.0f32 is Julia's. */
+    if (text->all_kept && !text->layout.notation.julia)
+        return g_steal_pointer(&source);
+    g_clear_pointer(&text->numbers, g_free);
+    text->count = text->capacity = 0;
     return restart(text, charset, error) ? g_steal_pointer(&source) : NULL;
 }

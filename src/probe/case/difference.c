@@ -180,7 +180,7 @@ static inline void add_finite(UlpDifference *self, UlpBucket *bucket, UlpWitness
     const double distance = MIN(fabs(a - b), DBL_MAX);
     const double size = MIN(fabs(a), fabs(b));
     witness->steps = (double)steps;
-    self->distances[steps == 0 ? 0 : g_bit_storage(2 * MIN(steps, UINT64_MAX / 2) - 1)]++;
+    self->distances[steps == 0 ? 0 : 64 - __builtin_clzll(2 * MIN(steps, UINT64_MAX / 2) - 1)]++;
     bucket->difference = MAX(bucket->difference, distance);
     if (witness->steps > self->farthest.steps)
         self->farthest = *witness;
@@ -231,13 +231,20 @@ static void add_chunk(UlpDifference *self, const UlpStretch *stretch)
     for (int side = 0; side < 2; side++)
         test_guesses(self, side, rounded[side], rounded[!side], stretch->radii[side], count);
 
-    const size_t before = self->different;
+    /* Without a branch, which scattered differences would mispredict. */
+    uint16_t candidates[CHUNK];
+    size_t found = 0;
     for (size_t i = 0; i < count; i++) {
+        candidates[found] = (uint16_t)i;
+        found += (Double){stretch->values[0][i]}.bits != (Double){stretch->values[1][i]}.bits;
+    }
+    const size_t before = self->different;
+    for (size_t k = 0; k < found; k++) {
+        const size_t i = candidates[k];
         const double a = rounded[0][i];
         const double b = rounded[1][i];
         if ((Double){a}.bits == (Double){b}.bits || (isnan(a) && isnan(b))) {
-            self->below_type += fabs(stretch->values[0][i] - stretch->values[1][i]) > 0 &&
-                                !(printed && differs_only_in_print(stretch, i));
+            self->below_type += !isnan(a) && !(printed && differs_only_in_print(stretch, i));
             continue;
         }
         UlpWitness witness = {self->seen + i, {a, b}, NAN};

@@ -10,6 +10,7 @@ typedef struct {
     UlpType type;
     bool whole;        /* whole numbers, whose step is 1 in place of a ULP */
     double full_scale; /* of an image of whole numbers; else 0 */
+    bool lossy;        /* a side's compression changed its values */
 } UlpShape;
 
 /* Whether it is shown as a picture. */

@@ -1,6 +1,7 @@
 #include "probe/case/compare/pair.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "probe/case/data.h"
 
 #include <float.h>
@@ -59,46 +60,62 @@ static GStrv find_two_columns(const UlpRequest *request, const UlpData *data,
     return NULL;
 }
 
+typedef struct {
+    UlpPair *pair;
+    const UlpRequest *request;
+    GStrv columns; /* where one file holds both */
+    GCancellable *cancellable;
+} Opening;
+
+static bool open_side(size_t index, gpointer context, GError **error)
+{
+    const Opening *opening = context;
+    const char *column = opening->columns != NULL ? opening->columns[index] : NULL;
+    const UlpData *data = ulp_request_data(opening->request, "file", column != NULL ? 0 : index);
+    UlpSide *side = &opening->pair->sides[index];
+    UlpImportOptions options = ulp_request_import_options(opening->request, index);
+    options.column = column != NULL ? column : options.column;
+    side->reader = ulp_data_reader(data, &options, opening->cancellable, error);
+    if (side->reader == NULL)
+        return false;
+    const UlpImportInfo *info = ulp_reader_info(side->reader);
+    if (column != NULL && !info->picked)
+        return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” has no column “%s”."), data->label, column);
+    if (info->named && options.column == NULL) {
+        g_autofree char *list = g_strjoinv(", ", info->headings);
+        return ulp_fail(error, ULP_ERROR_INPUT,
+                        _("“%s” has several columns of numbers: %s. Choose one with --column NAME, "
+                          "or take them all with --column all."),
+                        data->label, list);
+    }
+    if (column != NULL)
+        side->name = g_strdup_printf(g_ascii_isdigit(*column) ? _("column %s") : "%s", column);
+    else if (g_str_equal(data->label, ulp_request_data(opening->request, "file", !index)->label))
+        side->name = g_strdup_printf("%s (%zu)", data->label, index + 1);
+    else
+        side->name = g_strdup(data->label);
+    return true;
+}
+
 static bool open_sides(UlpPair *pair, const UlpRequest *request, GCancellable *cancellable,
                        GError **error)
 {
-    const UlpData *data[] = {ulp_request_data(request, "file", 0),
-                             ulp_request_data(request, "file", 1)};
     if (ulp_request_data(request, "file", 2) != NULL)
         return ulp_fail(error, ULP_ERROR_INPUT, _("Only two outputs can be compared at a time."));
-    g_auto(GStrv) columns = NULL;
-    if (data[1] == NULL &&
-        (columns = find_two_columns(request, data[0], cancellable, error)) == NULL)
+    const bool one_file = ulp_request_data(request, "file", 1) == NULL;
+    g_auto(GStrv) columns =
+        one_file
+            ? find_two_columns(request, ulp_request_data(request, "file", 0), cancellable, error)
+            : NULL;
+    if ((one_file && columns == NULL) ||
+        !ulp_parallel_for(2, 2, open_side, &(Opening){pair, request, columns, cancellable},
+                          cancellable, error))
         return false;
     for (int i = 0; i < 2; i++) {
-        UlpSide *side = &pair->sides[i];
-        UlpImportOptions options = ulp_request_import_options(request, (size_t)i);
-        options.column = columns != NULL ? columns[i] : options.column;
-        side->reader = ulp_data_reader(data[columns != NULL ? 0 : i], &options, cancellable, error);
-        if (side->reader == NULL)
-            return false;
-        const UlpImportInfo *info = info_of(pair, i);
-        if (columns != NULL && !info->picked)
-            return ulp_fail(error, ULP_ERROR_INPUT, _("“%s” has no column “%s”."), data[0]->label,
-                            columns[i]);
-        if (info->named && options.column == NULL) {
-            g_autofree char *list = g_strjoinv(", ", info->headings);
-            return ulp_fail(error, ULP_ERROR_INPUT,
-                            _("“%s” has several columns of numbers: %s. Choose one with --column "
-                              "NAME, or take them all with --column all."),
-                            data[i]->label, list);
-        }
-        if (columns != NULL)
-            side->name =
-                g_strdup_printf(g_ascii_isdigit(*columns[i]) ? _("column %s") : "%s", columns[i]);
-        else if (g_str_equal(data[0]->label, data[1]->label))
-            side->name = g_strdup_printf("%s (%d)", data[i]->label, i + 1);
-        else
-            side->name = g_strdup(data[i]->label);
-        for (guint k = 0; k < info->notes->len; k++) {
-            if (!g_ptr_array_find_with_equal_func(pair->notes, info->notes->pdata[k], g_str_equal,
-                                                  NULL))
-                note(pair, "%s", (const char *)info->notes->pdata[k]);
+        const GPtrArray *notes = info_of(pair, i)->notes;
+        for (guint k = 0; k < notes->len; k++) {
+            if (!g_ptr_array_find_with_equal_func(pair->notes, notes->pdata[k], g_str_equal, NULL))
+                note(pair, "%s", (const char *)notes->pdata[k]);
         }
     }
     return true;
@@ -164,7 +181,8 @@ static void match_types(UlpPair *pair)
     }
     if (shape->whole)
         shape->type = ULP_F64;
-    if (infos[0]->lossy || infos[1]->lossy)
+    shape->lossy = infos[0]->lossy || infos[1]->lossy;
+    if (shape->lossy)
         note(pair, "%s",
              _("JPEG compression turns a tiny difference into one of several levels. To judge "
                "small differences, export both as TIFF or PNG."));

@@ -243,6 +243,12 @@ static void describe_picture(const Search *search)
             _("The pictures differ by at most one level out of %.0f, which nobody can see. That "
               "suggests ordinary rounding."),
             d->shape.full_scale);
+    else if (d->shape.lossy)
+        add(search, "scattered", ULP_CAUSE_UNKNOWN, MIN(search->grade, ULP_DEGRADED), NULL,
+            _("The pictures differ by up to %.0f levels out of %.0f, which JPEG compression alone "
+              "can cause. A difference that follows shapes or tones in the picture suggests a real "
+              "one."),
+            d->largest_difference, d->shape.full_scale);
     else
         add(search, "scattered", ULP_CAUSE_UNKNOWN, search->grade,
             _("To settle it, run the Check-up for your application, and export again with its "
