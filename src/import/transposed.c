@@ -89,11 +89,19 @@ static bool refill(UlpBlocks *blocks, GError **error)
         return false;
     const size_t size = blocks->element.size;
     blocks->next = self->block;
-    for (blocks->left = 0; blocks->left < BLOCK_ELEMENTS && in_window(self); blocks->left++) {
-        const size_t place = (self->column - self->left) * self->rows + self->row - self->top;
+    blocks->left = 0;
+    const size_t stride = self->rows * size;
+    while (blocks->left < BLOCK_ELEMENTS && in_window(self)) {
+        const size_t skipped = self->column - self->left;
+        const size_t run = MIN(self->columns - skipped, BLOCK_ELEMENTS - blocks->left);
+        const uint8_t *from = self->window + skipped * stride + (self->row - self->top) * size;
+        uint8_t *to = self->block + blocks->left * size;
         /* A fixed size makes the copy one move; the next element overwrites the excess. */
-        memcpy(self->block + blocks->left * size, self->window + place * size, sizeof(double));
-        if (++self->column == self->width) {
+        for (size_t i = 0; i < run; i++)
+            memcpy(to + i * size, from + i * stride, sizeof(double));
+        blocks->left += run;
+        self->column += run;
+        if (self->column == self->width) {
             self->column = 0;
             self->row++;
         }

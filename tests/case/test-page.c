@@ -1,0 +1,225 @@
+#include "app/case/examples.h"
+#include "app/driver.h"
+#include "support/command.h"
+#include "support/devices.h"
+
+#include <glib/gstdio.h>
+
+static GtkWindow *open_tool(const char *tool, const UlpDevice *device)
+{
+    return test_window_open("--page case --probe %s --device %s", tool,
+                            device != NULL ? ulp_device_info(device)->id : "cpu");
+}
+
+static GtkTextBuffer *buffer_of(GtkWindow *window, const char *name)
+{
+    GtkWidget *view = test_find(window, GTK_TYPE_TEXT_VIEW, name);
+    g_assert_nonnull(view);
+    return gtk_text_view_get_buffer(GTK_TEXT_VIEW(view));
+}
+
+static void fill(GtkWindow *window, const char *name, const char *text)
+{
+    gtk_text_buffer_set_text(buffer_of(window, name), text, -1);
+}
+
+static void assert_holds(GtkWindow *window, const char *name, const char *expected)
+{
+    g_autofree char *text = NULL;
+    g_object_get(buffer_of(window, name), "text", &text, NULL);
+    g_assert_cmpstr(text, ==, expected);
+}
+
+static void act(GtkWindow *window, const char *action, const char *name)
+{
+    g_assert_true(gtk_widget_activate_action(GTK_WIDGET(test_window_page(window)), action,
+                                             name != NULL ? "s" : NULL, name));
+    test_window_settle(window);
+}
+
+static void press_run(GtkWindow *window)
+{
+    test_press(window, "Run (Ctrl+Enter)");
+    test_window_settle(window);
+}
+
+static UlpReport *report_of(GtkWindow *window)
+{
+    UlpReport *report = ulp_page_view_report(test_window_page(window));
+    if (report == NULL)
+        test_assert_shows(window, "a report");
+    return report;
+}
+
+static void check_examples(const char *tool, const UlpDevice *device)
+{
+    static const char *const expected[][2] = {
+        {"cancel", "fma-contraction"}, {"floor", "approximate-divide"},
+        {"power", "relaxed-function"}, {"square", "reduced-precision"},
+        {"drift", "unknown"},          {"pictures", "reduced-precision"},
+        {"zeros", "flush-to-zero"},    {"columns", "library-rounding"},
+        {"decay", "non-associative"},  {"neuron", "non-associative"},
+        {"sum", "operation-order"},    {"fast-math", "none"},
+        {"unwritten", "unwritten-output"}, {"race", NULL},
+    };
+    GtkWindow *window = open_tool(tool, device);
+    for (size_t i = 0; ulp_case_examples[i].tool != NULL; i++) {
+        g_assert_cmpuint(i, <, G_N_ELEMENTS(expected));
+        g_assert_cmpstr(ulp_case_examples[i].name, ==, expected[i][0]);
+        if (!g_str_equal(ulp_case_examples[i].tool, tool))
+            continue;
+        act(window, "case.example", expected[i][0]);
+        const UlpFinding *finding = report_of(window)->findings->pdata[0];
+        test_assert_shows(window, finding->summary);
+        /* Whether a CPU's threads collide is up to its scheduler. */
+        if (expected[i][1] != NULL)
+            g_assert_cmpstr(ulp_cause_name(finding->cause), ==, expected[i][1]);
+        if (g_str_equal(expected[i][0], "drift"))
+            test_assert_contains(finding->summary, "drift");
+    }
+    test_window_close(window);
+}
+
+static void test_examples(gconstpointer tool)
+{
+    check_examples(tool, NULL);
+}
+
+static void test_kernel_examples(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    check_examples("kernel", device);
+}
+
+static void test_pasting(void)
+{
+    GtkWindow *window = open_tool("compare", NULL);
+    press_run(window);
+    test_assert_shows(window, "Fill in “First output”");
+    fill(window, "file", "1,5\n2,25");
+    TEST_WAIT_UNTIL(test_shows(window, "a comma may be the decimal mark"));
+    fill(window, "file", "cpu;gpu\n1,5;1,5\n2,25;2,5");
+    TEST_WAIT_UNTIL(test_shows(window, "4 values (table, 2 × 2): 1.5, 1.5, 2.25, 2.5"));
+    press_run(window);
+    g_assert_cmpfloat(ulp_result_number(report_of(window)->results->pdata[0], "different"), ==, 1);
+
+    g_autoptr(GString) huge = g_string_new("cpu,gpu\n");
+    for (int i = 0; i < 50000; i++)
+        g_string_append(huge, "1.5,1.5\n");
+    fill(window, "file", huge->str);
+    press_run(window);
+    g_assert_cmpfloat(ulp_result_number(report_of(window)->results->pdata[0], "count"), ==, 50000);
+    UlpPageView *page = test_window_page(window);
+    g_assert_true(ULP_PAGE_VIEW_GET_CLASS(page)->has_unsaved_work(page));
+    test_press(window, "Remove");
+    g_assert_false(ULP_PAGE_VIEW_GET_CLASS(page)->has_unsaved_work(page));
+    test_window_close(window);
+}
+
+static void drop_files(GtkWindow *window, const char *first, const char *second)
+{
+    GtkWidget *field = test_find(window, g_type_from_name("UlpDataField"), NULL);
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(field);
+    g_autoptr(GtkDropTarget) target = g_list_model_get_item(controllers, 0);
+    GSList *files = g_slist_append(NULL, g_file_new_for_path(first));
+    g_auto(GValue) value = G_VALUE_INIT;
+    g_value_take_boxed(g_value_init(&value, GDK_TYPE_FILE_LIST), g_slist_append(files, g_file_new_for_path(second)));
+    gboolean taken = FALSE;
+    g_signal_emit_by_name(target, "drop", &value, 0.0, 0.0, &taken);
+    g_assert_true(taken);
+}
+
+static void test_drafts(void)
+{
+    g_autofree char *cpu = g_test_build_filename(G_TEST_DIST, "cases", "neuron-cpu.txt", NULL);
+    g_autofree char *gpu = g_test_build_filename(G_TEST_DIST, "cases", "neuron-gpu.txt", NULL);
+    GtkWindow *window = open_tool("compare", NULL);
+    drop_files(window, cpu, gpu);
+    test_press(window, "Kernel");
+    fill(window, "source", "my own");
+    fill(window, "arg", "in f32[] = data(1)");
+    fill(window, "data", "[1, 2]");
+    act(window, "case.example", "unwritten");
+    act(window, "case.example", "race");
+    act(window, "case.restore", NULL);
+    assert_holds(window, "source", "my own");
+    act(window, "case.example", "race");
+    UlpPageView *page = test_window_page(window);
+    g_autoptr(GVariant) draft = g_variant_ref_sink(ULP_PAGE_VIEW_GET_CLASS(page)->draft(page));
+    test_window_close(window);
+
+    window = open_tool("compare", NULL);
+    page = test_window_page(window);
+    ULP_PAGE_VIEW_GET_CLASS(page)->start(page, draft);
+    test_window_settle(window);
+    assert_holds(window, "source", "my own");
+    assert_holds(window, "data", "[1, 2]");
+    g_assert_null(ulp_page_view_report(page));
+    test_press(window, "Compare");
+    press_run(window);
+    test_assert_shows(window, "neuron-gpu.txt");
+    g_assert_cmpfloat(ulp_result_number(report_of(window)->results->pdata[0], "different"), ==, 49);
+    test_window_close(window);
+}
+
+static GtkWindow *dialog_over(GtkWindow *window)
+{
+    GListModel *windows = gtk_window_get_toplevels();
+    for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+        g_autoptr(GtkWindow) each = g_list_model_get_item(windows, i);
+        if (gtk_window_get_transient_for(each) == window && gtk_widget_get_mapped(GTK_WIDGET(each)))
+            return each;
+    }
+    return NULL;
+}
+
+static void test_log_and_warning(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    GtkWindow *window = open_tool("kernel", device);
+    fill(window, "source", "kernel void k(global float *y)\n{\n    y[0] = misspelt;\n}");
+    fill(window, "arg", "out f32[1]");
+    press_run(window);
+    test_assert_shows(window, "Line 3: use of undeclared identifier 'misspelt'");
+    fill(window, "source", "kernel void k(global float *y) { y[0] = 1; }");
+    g_assert_false(test_shows(window, "Line 3"));
+
+    ulp_device_info(device)->drives_display = true;
+    ulp_session_device(ulp_session_of(GTK_WIDGET(window)))->drives_display = true;
+    for (int agree = 0; agree < 2; agree++) {
+        press_run(window);
+        TEST_WAIT_UNTIL(dialog_over(window) != NULL);
+        test_assert_shows(dialog_over(window), "draws your display");
+        test_press(dialog_over(window), agree ? "Run Anyway" : "Cancel");
+        TEST_WAIT_UNTIL(dialog_over(window) == NULL);
+        test_window_settle(window);
+        g_assert_cmpint(ulp_page_view_report(test_window_page(window)) != NULL, ==, agree);
+    }
+    ulp_device_info(device)->drives_display = false;
+    test_window_close(window);
+}
+
+static void test_saved_report(void)
+{
+    g_autofree char *folder = g_test_build_filename(G_TEST_DIST, "cases", NULL);
+    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "saved.json", NULL);
+    g_autoptr(TestCommand) command = test_cli("compare '%s/neuron-cpu.txt' '%s/neuron-gpu.txt' --save '%s'", folder, folder, path);
+    GtkWindow *window = test_window_open("--page case '%s'", path);
+    test_assert_shows(window, "jump apart");
+    g_assert_false(test_shows(window, "Run"));
+    g_assert_false(gtk_text_view_get_editable(GTK_TEXT_VIEW(test_find(window, GTK_TYPE_TEXT_VIEW, "file"))));
+    test_window_close(window);
+    g_unlink(path);
+}
+
+int main(int argc, char **argv)
+{
+    test_app_init(&argc, &argv);
+    g_test_add_func("/page/pasting", test_pasting);
+    g_test_add_func("/page/saved-report", test_saved_report);
+    g_test_add_data_func("/page/examples/compare", "compare", test_examples);
+    g_test_add_func("/page/drafts", test_drafts);
+    test_add_on_devices("/page/examples/kernel", TEST_INTEL, test_kernel_examples);
+    test_add_on_devices("/page/log-and-warning", TEST_POCL, test_log_and_warning);
+    g_test_add_data_func("/page/examples/explain", "explain", test_examples);
+    g_test_add_data_func("/page/examples/operator", "operator", test_examples);
+    return g_test_run();
+}
