@@ -166,9 +166,9 @@ static void report_nothing_found(UlpInquiry *inquiry)
     const UlpFinding *first = inquiry->findings->len > 0 ? inquiry->findings->pdata[0] : NULL;
     if (first != NULL && first->in_force)
         return;
-    UlpFinding *finding =
-        ulp_inquiry_find(inquiry, ULP_CAUSE_NONE, ULP_ACCURATE, true, "%s",
-                         _("The kernel wrote all of its output, and gave the same on every run."));
+    UlpFinding *finding = ulp_inquiry_find(
+        inquiry, ULP_CAUSE_NONE, ULP_ACCURATE, true, "%s",
+        _("The kernel gave the same output on every run, and no unwritten value was found."));
     ulp_finding_add_detail(
         finding, "%s",
         _("Whether that output is right was not tested, nor were other inputs. A "

@@ -59,10 +59,11 @@ static void add_values(UlpResult *result, const UlpPair *pair, const UlpDifferen
     ulp_result_add_number(result, "special_mismatches",
                           specials > 0 ? _("NaN or infinite on one side") : NULL, ULP_KIND_COUNT,
                           (double)specials);
-    ulp_result_add_number(result, "rtol", NULL, ULP_KIND_MEASURE,
-                          specials > 0 ? NAN : tolerance.relative);
-    ulp_result_add_number(result, "atol", NULL, ULP_KIND_MEASURE,
-                          specials > 0 ? NAN : tolerance.absolute);
+    const bool tolerable = !same && specials == 0 && difference->shape.full_scale == 0;
+    ulp_result_add_number(result, "rtol", tolerable ? _("rtol that would pass") : NULL,
+                          ULP_KIND_MEASURE, specials > 0 ? NAN : tolerance.relative);
+    ulp_result_add_number(result, "atol", tolerable ? _("atol that would pass") : NULL,
+                          ULP_KIND_MEASURE, specials > 0 ? NAN : tolerance.absolute);
 }
 
 static void add_evidence(UlpFinding *finding, const UlpPair *pair, const UlpDifference *difference,
