@@ -17,7 +17,7 @@ typedef struct {
     bool whole;
     double first;
 
-    int digits;
+    int digits, last_place;
     int named_width, pattern_digits;
     bool beyond_f32; /* a number has digits or a size that no f32 prints with */
     bool grouped;

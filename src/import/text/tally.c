@@ -52,6 +52,7 @@ static void tally_number(UlpTextColumn *column, const UlpLiteral *literal, size_
     }
     column->beyond_f32 = column->beyond_f32 || is_beyond_f32(literal);
     column->digits = MAX(column->digits, literal->digits);
+    column->last_place = MIN(column->last_place, literal->last_place);
     column->grouped |= literal->grouped;
     column->plain |= literal->kind == ULP_LITERAL_DECIMAL && !literal->whole && literal->width == 0;
     if (literal->suffixed && column->doubtful_line == 0 && !literal->whole &&

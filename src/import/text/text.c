@@ -1,6 +1,9 @@
 /* Text as a source of numbers: one pass checks and counts all of it before any value is given. */
 #include "import/text/columns.h"
 
+#include <float.h>
+#include <math.h>
+
 enum {
     /* The first pass keeps this many numbers, which spares all but huge texts the second. */
     MOST_KEPT = 1 << 22,
@@ -79,8 +82,9 @@ static bool read_values(UlpSource *source, size_t count, double *values, double 
         if (number->kind == ULP_LITERAL_BITS)
             ulp_element_decode(text->pattern, (const uint8_t *)&number->bits, 1, &values[done]);
         if (radii != NULL)
-            radii[done] =
-                number->kind == ULP_LITERAL_DECIMAL ? ulp_power_of_ten(number->last_place) / 2 : 0;
+            radii[done] = number->kind == ULP_LITERAL_DECIMAL && isfinite(number->value)
+                              ? ulp_power_of_ten(MIN(number->last_place, DBL_MAX_10_EXP)) / 2
+                              : 0;
         done++;
     }
     return true;
@@ -141,6 +145,7 @@ static UlpTextColumn merge_chosen(const Text *text)
         all.digits = MAX(all.digits, column->digits);
         all.pattern_digits = MAX(all.pattern_digits, column->pattern_digits);
         all.beyond_f32 |= column->beyond_f32;
+        all.last_place = MIN(all.last_place, column->last_place);
         all.grouped |= column->grouped;
         all.julia |= column->julia;
         if (column->plain && all.doubtful_line == 0)
@@ -176,6 +181,7 @@ static bool settle_type(Text *text, GError **error)
     }
     origin->info.printed = all.pattern_digits == 0;
     origin->info.before_gap = all.before_gap;
+    origin->info.last_place = all.last_place;
     origin->info.digits = all.digits;
     if (all.grouped)
         ulp_origin_note(origin,

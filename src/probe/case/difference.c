@@ -211,7 +211,7 @@ static bool differs_only_in_print(const UlpStretch *stretch, size_t i)
 {
     const double first = stretch->radii[0][i];
     const double second = stretch->radii[1][i];
-    return first != second &&
+    return MAX(first, second) > 2 * MIN(first, second) &&
            fabs(stretch->values[0][i] - stretch->values[1][i]) <= MAX(first, second) * (1 + 1e-6);
 }
 

@@ -110,6 +110,7 @@ void ulp_thumbnails_draw(const UlpThumbnails *thumbnails, const char *const name
                               thumbnails->channels > 2 ? _("Brightness") : _("Value"));
     for (series.panel = 0; series.panel < 2; series.panel++) {
         series.y = columns[series.panel];
+        series.role = series.panel == 0 ? ULP_ROLE_CPU : ULP_ROLE_DEVICE;
         ulp_figure_add_panel(both, names[series.panel]);
         ulp_figure_add_series(both, series);
     }

@@ -307,6 +307,18 @@ static bool read_side(UlpSide *side, size_t count, double *values, double *radii
     return true;
 }
 
+/* Printers drop trailing zeros, so the "2" beside a "1.2345" stands for 2.0000. */
+static void tighten_radii(const UlpImportInfo *info, const double *values, size_t count,
+                          double *radii)
+{
+    const double finest = pow(10, info->last_place) / 2;
+    const double leading = 2 * pow(10, info->digits - 1);
+    for (size_t i = 0; i < count; i++) {
+        while (radii[i] > 2 * finest && radii[i] * leading > fabs(values[i]) * (1 + 1e-12))
+            radii[i] = values[i] == 0 ? finest : radii[i] / 10;
+    }
+}
+
 UlpDifference *ulp_pair_measure(UlpPair *pair, const UlpJob *job, GError **error)
 {
     const UlpShape *shape = &pair->shape;
@@ -323,6 +335,8 @@ UlpDifference *ulp_pair_measure(UlpPair *pair, const UlpJob *job, GError **error
                 return NULL;
             for (size_t k = 0; scale > 0 && k < stretch.count; k++)
                 values[k] = rint(CLAMP(values[k] * scale, 0, shape->full_scale)) + 0.0;
+            if (printed)
+                tighten_radii(info_of(pair, (int)i), values, stretch.count, radii);
             stretch.values[i] = values;
             stretch.radii[i] = radii;
         }
