@@ -1,0 +1,5 @@
+tests += [
+  {'name': 'explain/reports'},
+  {'name': 'explain/rates', 'sources': files('planted.c')},
+  {'name': 'explain/operator'},
+]

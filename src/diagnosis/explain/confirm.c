@@ -1,0 +1,157 @@
+#include "config.h"
+
+#include "diagnosis/explain/confirm.h"
+
+#include "model/flags.h"
+#include "number/text.h"
+#include "probe/formula-kernel.h"
+
+#include <glib/gi18n.h>
+
+struct UlpWitness {
+    const UlpJob *job;
+    UlpDevice *device;
+    const UlpRequest *request;
+    const UlpSubject *subject;
+    UlpPrinted got;
+    char *failure; /* after which the device is not asked again */
+};
+
+#define FAST_MATH                                                                                  \
+    (ULP_FLAG(ULP_FLAG_CL_FAST_RELAXED_MATH) | ULP_FLAG(ULP_FLAG_CUDA_FAST_MATH) |                 \
+     ULP_FLAG(ULP_FLAG_CC_FAST_MATH) | ULP_FLAG(ULP_FLAG_CC_O2))
+
+UlpWitness *ulp_witness_new(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                            const UlpSubject *subject, UlpPrinted got)
+{
+    UlpWitness *witness = g_new(UlpWitness, 1);
+    *witness = (UlpWitness){job, device, request, subject, got, NULL};
+    return witness;
+}
+
+void ulp_witness_free(UlpWitness *witness)
+{
+    g_free(witness->failure);
+    g_free(witness);
+}
+
+static bool run(UlpWitness *witness, const char *flags, UlpFma fma, double *value)
+{
+    if (witness->failure != NULL)
+        return false;
+    g_autoptr(UlpRequest) request = ulp_request_copy(witness->request);
+    ulp_request_set_flags(request, flags);
+    request->fma = fma;
+    g_autoptr(GError) error = NULL;
+    if (ulp_formula_run(witness->device, witness->subject->formula, request,
+                        witness->subject->inputs, 1, value, NULL, witness->job->cancellable,
+                        &error))
+        return true;
+    witness->failure = g_strdup(error->message);
+    return false;
+}
+
+bool ulp_witness_value(UlpWitness *witness, double *value)
+{
+    return run(witness, ulp_request_flags(witness->request), witness->request->fma, value);
+}
+
+static bool gives_digits(UlpWitness *witness, const char *flags, UlpFma fma)
+{
+    double value = 0;
+    return run(witness, flags, fma, &value) &&
+           ulp_printed_fits(witness->got, witness->subject->type, value);
+}
+
+/* The flags of all APIs that invite the cause; 0 if none do. */
+static UlpFlags inviting_flags(UlpCause cause)
+{
+    switch (cause) {
+    case ULP_CAUSE_FMA_CONTRACTION:
+        return ULP_FLAG(ULP_FLAG_CC_O2) | ULP_FLAG(ULP_FLAG_CC_NATIVE);
+    case ULP_CAUSE_FLUSH_TO_ZERO:
+        return ULP_FLAG(ULP_FLAG_CL_DENORMS_ARE_ZERO) | ULP_FLAG(ULP_FLAG_CUDA_FTZ);
+    case ULP_CAUSE_APPROXIMATE_DIVIDE:
+    case ULP_CAUSE_APPROXIMATE_SQRT:
+    case ULP_CAUSE_RELAXED_FUNCTION:
+    case ULP_CAUSE_OPERATION_ORDER:
+    case ULP_CAUSE_NAN_HANDLING:
+        return FAST_MATH;
+    default:
+        return 0;
+    }
+}
+
+/* False if no build setting cures the cause. */
+static bool find_cure(const UlpWitness *witness, UlpCause cause, const char *flags, char **cure,
+                      UlpFma *fma)
+{
+    const UlpDeviceInfo *info = ulp_device_info(witness->device);
+    if (cause == ULP_CAUSE_FMA_CONTRACTION) {
+        *cure = g_strdup(flags);
+        *fma = ULP_FMA_OFF;
+        return true;
+    }
+    const bool rounds =
+        cause == ULP_CAUSE_APPROXIMATE_DIVIDE || cause == ULP_CAUSE_APPROXIMATE_SQRT;
+    const bool can_ask = rounds && info->api == ULP_API_OPENCL &&
+                         ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, info) == NULL;
+    *cure = ulp_flags_to_string(can_ask ? ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED) : 0, NULL);
+    return inviting_flags(cause) != 0 && !g_str_equal(*cure, flags);
+}
+
+static bool try_cure(UlpWitness *witness, UlpFinding *finding, const char *flags, UlpFma fma)
+{
+    g_autofree char *cure = NULL;
+    double value = 0;
+    if (finding->fix == NULL || !find_cure(witness, finding->cause, flags, &cure, &fma) ||
+        !run(witness, cure, fma, &value))
+        return false;
+    const UlpSubject *subject = witness->subject;
+    g_autofree char *settings = ulp_flags_title(cure, fma);
+    if (ulp_printed_fits(witness->got, subject->type, value)) {
+        ulp_finding_add_detail(
+            finding, _("It still does with %s, which speaks against this cause."), settings);
+        return false;
+    }
+    finding->fix->verified = ulp_same(value, (double)subject->cpu[subject->output]);
+    g_free(finding->fix->flags);
+    finding->fix->flags = g_steal_pointer(&cure);
+    finding->fix->fma = fma;
+    if (finding->fix->verified)
+        ulp_finding_add_detail(finding, _("With %s, it gives the CPU's value."), settings);
+    else
+        ulp_finding_add_detail(finding, _("With %s, it gives %s."), settings,
+                               ulp_decimal(subject->type, value).text);
+    return true;
+}
+
+bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding)
+{
+    const UlpDeviceInfo *info = ulp_device_info(witness->device);
+    g_autofree char *device = ulp_device_info_title(info);
+    g_autofree char *inviting =
+        ulp_flags_to_string(inviting_flags(finding->cause) & ulp_flags_of_api(info->api), NULL);
+    const char *flags = ulp_request_flags(witness->request);
+    UlpFma fma = witness->request->fma;
+    bool reproduced = gives_digits(witness, flags, fma);
+    if (!reproduced && *inviting != '\0') {
+        flags = inviting;
+        fma = ULP_FMA_DEFAULT;
+        reproduced = gives_digits(witness, flags, fma);
+    }
+
+    double value = 0;
+    if (reproduced) {
+        g_autofree char *settings = ulp_flags_title(flags, fma);
+        ulp_finding_add_detail(finding, _("%s gives your digits too, with %s."), device, settings);
+        return try_cure(witness, finding, flags, fma);
+    }
+    if (ulp_witness_value(witness, &value))
+        ulp_finding_add_detail(finding, _("Not confirmed on this machine: %s gives %s."), device,
+                               ulp_decimal(witness->subject->type, value).text);
+    else
+        ulp_finding_add_detail(finding, _("It could not be tried on %s: %s"), device,
+                               witness->failure);
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Tries an explanation on a real device: does it give the user's digits, and does the fix help? */
+#pragma once
+
+#include "diagnosis/explain/printed.h"
+#include "diagnosis/explain/subject.h"
+#include "probe/job.h"
+
+typedef struct UlpWitness UlpWitness;
+
+/* Keeps the pointers. The device's failures are reported in findings, never as errors. */
+UlpWitness *ulp_witness_new(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                            const UlpSubject *subject, UlpPrinted got);
+void ulp_witness_free(UlpWitness *witness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpWitness, ulp_witness_free)
+
+/* The device's value under the request's own settings; false if it could not be had. */
+bool ulp_witness_value(UlpWitness *witness, double *value);
+
+/* Adds what the device says to the finding's detail and fix. Returns whether it gave the user's
+ * digits and the cause's own switch took them away. */
+bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding);

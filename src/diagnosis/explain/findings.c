@@ -1,0 +1,344 @@
+#include "config.h"
+
+#include "diagnosis/explain/findings.h"
+
+#include "diagnosis/explain/steps.h"
+#include "diagnosis/explain/wording.h"
+#include "formula/exact.h"
+#include "number/text.h"
+#include "probe/binding.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum {
+    MOST_EXPLANATIONS = 4,
+    MOST_CONFIRMED = 3,
+    MOST_TWISTS_DESCRIBED = 3,
+};
+
+typedef struct {
+    const UlpSubject *subject;
+    const UlpVerdict *verdict;
+    UlpResult *result;
+    GPtrArray *findings;
+    long double exact;
+    double cpu;
+    double got;    /* the value behind the digits, as far as it is known */
+    bool bad_cast; /* the CPU converts out of range, so that there is no right value */
+    UlpGrade grade;
+} Case;
+
+static const UlpExplanation *explanation_at(const Case *self, guint index)
+{
+    return self->verdict->explanations->pdata[index];
+}
+
+static double relative_error(const Case *self, double value)
+{
+    const UlpType type = self->subject->type;
+    if (ulp_same(value, ulp_round(type, self->exact)))
+        return 0;
+    if (!isfinite(value) || !isfinite(self->exact))
+        return INFINITY;
+    return ulp_scaled_error(value, self->exact, ulp_format(type)->smallest_normal);
+}
+
+static bool cpu_misses(const Case *self)
+{
+    return ulp_grade_of(self->subject->type, relative_error(self, self->cpu)) != ULP_ACCURATE;
+}
+
+static UlpGrade grade_of(const Case *self)
+{
+    const double error = relative_error(self, self->got);
+    if (self->verdict->as_cpu)
+        return ULP_ACCURATE;
+    if (self->bad_cast)
+        return ULP_BROKEN;
+    if (cpu_misses(self) && isfinite(error) && error <= 10 * relative_error(self, self->cpu))
+        return ULP_ACCURATE;
+    return ulp_grade_of(self->subject->type, error);
+}
+
+static bool find_bad_cast(const UlpSubject *subject, unsigned *found)
+{
+    for (*found = 0; *found <= subject->output; (*found)++) {
+        const UlpNode *node = &subject->formula->nodes[*found];
+        const long double value = truncl(subject->cpu[node->operands[0]]);
+        if (node->op == ULP_OP_CAST && node->cast->rounding == NULL &&
+            !(value >= ulp_cast_lowest(node->cast) && value <= ulp_cast_highest(node->cast)))
+            return true;
+    }
+    return false;
+}
+
+/* "cpu", "got" or "neither"; NULL where that cannot be said. */
+static const char *nearer_side(const Case *self)
+{
+    if (self->bad_cast || isnan(self->exact))
+        return NULL;
+    const double own = relative_error(self, self->got);
+    const double cpu = relative_error(self, self->cpu);
+    return own == cpu ? "neither" : own < cpu ? "got" : "cpu";
+}
+
+static void add_values(const Case *self, UlpWitness *witness)
+{
+    const UlpSubject *subject = self->subject;
+    const UlpType type = subject->type;
+    UlpResult *result = self->result;
+    g_autofree char *exact = ulp_formula_exact_text(subject->formula, type, subject->inputs,
+                                                    ulp_format(type)->digits + 14);
+    ulp_result_add_number(result, "got", _("Your value"), ULP_KIND_FLOAT, self->got);
+    ulp_result_add_number(result, "cpu_value", _("CPU"), ULP_KIND_FLOAT, self->cpu);
+    double value = 0;
+    if (witness != NULL && ulp_witness_value(witness, &value))
+        ulp_result_add_number(result, "value", _("This machine's device"), ULP_KIND_FLOAT, value);
+    ulp_result_add_text(result, "exact", _("Exact"), exact);
+    const bool has_ulps = self->exact != 0 && !self->bad_cast;
+    ulp_result_add_number(result, "got_ulp", has_ulps ? _("Your error (ULP)") : NULL,
+                          ULP_KIND_MEASURE, ulp_error(type, self->got, self->exact));
+    ulp_result_add_number(result, "cpu_ulp", has_ulps ? _("The CPU's error (ULP)") : NULL,
+                          ULP_KIND_MEASURE, ulp_error(type, self->cpu, self->exact));
+    ulp_result_add_text(result, "nearer", NULL, nearer_side(self));
+    ulp_result_add_number(result, "digits_suffice", NULL, ULP_KIND_BOOLEAN,
+                          ulp_printed_count(self->verdict->got, type) == 1);
+    ulp_result_add_number(result, "cut_short", NULL, ULP_KIND_BOOLEAN, self->verdict->cut_short);
+}
+
+static UlpFinding *add_finding(const Case *self, UlpCause cause, UlpGrade grade, const char *first,
+                               const char *second)
+{
+    g_autofree char *summary = g_strjoin(" ", first, second, NULL);
+    UlpFinding *finding = ulp_finding_new(cause, grade, self->result, "%s", summary);
+    g_ptr_array_add(self->findings, finding);
+    return finding;
+}
+
+static bool is_listed(const Case *self, UlpCause cause)
+{
+    for (guint i = 0; i < self->findings->len; i++) {
+        if (((const UlpFinding *)self->findings->pdata[i])->cause == cause)
+            return true;
+    }
+    return false;
+}
+
+static void describe_other_twists(const Case *self, const UlpExplanation *explanation,
+                                  const UlpTwist *main, UlpFinding *finding)
+{
+    const bool is_level =
+        main->kind == ULP_TWIST_WIDE_ARITHMETIC || main->kind == ULP_TWIST_NARROW_ARITHMETIC;
+    unsigned others = 0;
+    for (guint i = 0; i < explanation->twists->len; i++) {
+        const UlpTwist *twist = &g_array_index(explanation->twists, UlpTwist, i);
+        if (twist == main || ulp_twist_cause(twist->kind) != finding->cause ||
+            (is_level && twist->kind == main->kind) || ++others >= MOST_TWISTS_DESCRIBED)
+            continue;
+        g_autofree char *sentence = ulp_twist_describe(self->subject, explanation, twist);
+        ulp_finding_add_detail(finding, "%s", sentence);
+    }
+    if (others >= MOST_TWISTS_DESCRIBED) {
+        const unsigned more = others - MOST_TWISTS_DESCRIBED + 1;
+        ulp_finding_add_detail(finding,
+                               ngettext("The same happened to %u more operation.",
+                                        "The same happened to %u more operations.", more),
+                               more);
+    }
+}
+
+static void add_explanation(const Case *self, guint rank, UlpTable *causes)
+{
+    const UlpExplanation *explanation = explanation_at(self, rank);
+    const bool combined = __builtin_popcount(ulp_explanation_causes(explanation)) > 1;
+    for (guint i = 0; i < explanation->twists->len; i++) {
+        const UlpTwist *twist = &g_array_index(explanation->twists, UlpTwist, i);
+        const UlpCause cause = ulp_twist_cause(twist->kind);
+        if (twist != ulp_explanation_twist(explanation, cause))
+            continue;
+        g_autofree char *operation = ulp_node_text(self->subject->formula, twist->node);
+        ulp_column_add(ulp_table_column(causes, "explanation"), rank);
+        ulp_column_add_text(ulp_table_column(causes, "cause"), ulp_cause_name(cause));
+        ulp_column_add_text(ulp_table_column(causes, "operation"), operation);
+        if (is_listed(self, cause))
+            continue;
+
+        g_autofree char *blame = ulp_twist_describe(self->subject, explanation, twist);
+        UlpFinding *finding =
+            add_finding(self, cause, self->grade,
+                        ulp_cause_sentence(cause, rank == 0 && !self->verdict->as_cpu), blame);
+        ulp_finding_suggest_fix(finding);
+        describe_other_twists(self, explanation, twist, finding);
+        if (combined)
+            ulp_finding_add_detail(finding, "%s",
+                                   _("This alone does not give your digits: it takes another of "
+                                     "the listed causes as well."));
+        if (explanation->fitted && !combined)
+            ulp_finding_add_detail(finding, "%s",
+                                   _("The error's size was chosen to fit your value, so this "
+                                     "shows that the cause is possible, not that it happened."));
+    }
+}
+
+static void add_explanations(const Case *self, guint count)
+{
+    UlpTable *causes = ulp_result_add_table(self->result, "causes", NULL);
+    ulp_table_add_column(causes, "explanation", _("Explanation"), ULP_KIND_COUNT);
+    ulp_table_add_column(causes, "cause", _("Cause"), ULP_KIND_TEXT);
+    ulp_table_add_column(causes, "operation", _("Operation"), ULP_KIND_TEXT);
+    for (guint rank = 0; rank < count; rank++)
+        add_explanation(self, rank, causes);
+}
+
+static void add_none(const Case *self)
+{
+    const bool sure = ulp_printed_count(self->verdict->got, self->subject->type) == 1;
+    UlpFinding *finding =
+        add_finding(self, ULP_CAUSE_NONE, ULP_ACCURATE,
+                    sure ? _("Your value is the one that the CPU gives.")
+                         : _("Your value agrees with the CPU's as far as its digits go."),
+                    NULL);
+    const UlpPrinted got = self->verdict->got;
+    if (got.radius > 0.04 && got.value == trunc(got.value) && !sure)
+        ulp_finding_add_detail(finding,
+                               _("That takes it as rounded. If it is exactly %s, it is wrong, and "
+                                 "no rounding explains it."),
+                               ulp_decimal(ULP_F64, got.value).text);
+}
+
+static void add_unknown(const Case *self)
+{
+    UlpFinding *finding =
+        add_finding(self, ULP_CAUSE_UNKNOWN, self->grade,
+                    _("No difference in rounding that Ulpscope knows gives your value."),
+                    self->grade == ULP_ACCURATE
+                        ? _("It is close to the right one, so the inputs may have had more digits.")
+                        : _("Look for a race, memory that was never written, or a wrong index."));
+    if (self->got == 0 || isnan(self->got))
+        ulp_finding_add_detail(finding, "%s",
+                               _("A 0 or a NaN also comes of an array that is read as another "
+                                 "type, such as doubles as floats."));
+    ulp_finding_add_detail(finding, "%s",
+                           _("Check that the formula and the type are those that ran, and that the "
+                             "inputs are given with all their digits. The kernel command tests "
+                             "your own kernel for races and unwritten output."));
+}
+
+static void add_remarks(const Case *self, UlpFinding *finding)
+{
+    const UlpType type = self->subject->type;
+    const char *side = nearer_side(self);
+    if (g_strcmp0(side, "got") == 0)
+        ulp_finding_add_detail(finding, "%s",
+                               _("Your value is nearer the exact one than the CPU's is."));
+    else if (g_strcmp0(side, "cpu") == 0)
+        ulp_finding_add_detail(finding, "%s",
+                               _("The CPU's value is nearer the exact one than yours is."));
+    const double count = ulp_printed_count(self->verdict->got, type);
+    if (count > 1)
+        ulp_finding_add_detail(finding,
+                               _("Your digits are too few to be sure: %s values of %s print so. "
+                                 "Print %d significant digits."),
+                               ulp_brief(count).text, ulp_format(type)->name,
+                               type == ULP_F16   ? 5
+                               : type == ULP_F32 ? 9
+                                                 : 17);
+    if (self->verdict->cut_short)
+        ulp_finding_add_detail(finding, "%s",
+                               _("The search was cut short, so it may have missed a cause. A "
+                                 "shorter formula is searched more fully."));
+}
+
+/* Where the formula itself is the trouble, whoever evaluates it. */
+static void add_formula_faults(const Case *self)
+{
+    unsigned node = 0;
+    if (find_bad_cast(self->subject, &node)) {
+        g_autofree char *text = ulp_node_text(self->subject->formula, node);
+        g_autofree char *blame = g_strdup_printf(_("“%s” is out of range."), text);
+        if (self->verdict->as_cpu)
+            ulp_finding_suggest_fix(
+                add_finding(self, ULP_CAUSE_INVALID_CONVERSION, ULP_ACCURATE,
+                            ulp_cause_sentence(ULP_CAUSE_INVALID_CONVERSION, true), blame));
+        return;
+    }
+    const bool magnified = self->verdict->explanations->len > 0 && self->grade != ULP_ACCURATE &&
+                           ulp_explanation_is_ordinary(explanation_at(self, 0));
+    double lost = 0;
+    const bool cancels = ulp_find_cancellation(self->subject, self->subject->cpu, &node, &lost);
+    if (!cpu_misses(self) && !(magnified && cancels))
+        return;
+    g_autofree char *text = ulp_node_text(self->subject->formula, node);
+    g_autofree char *why =
+        cancels ? g_strdup_printf(
+                      _("In “%s”, nearly equal numbers cancel, which loses %.0f of %d digits."),
+                      text, lost, ulp_format(self->subject->type)->digits)
+                : g_strdup(
+                      _("Even the CPU's value is far from exact; the steps show where they part."));
+    UlpFinding *finding = add_finding(
+        self, ULP_CAUSE_ILL_CONDITIONED, ULP_ACCURATE,
+        _("The formula itself magnifies rounding errors at these inputs, on any processor."), why);
+    ulp_finding_add_detail(
+        finding, "%s",
+        _("No flag cures that. Rearrange the formula, or compute it in a wider type."));
+}
+
+static void confirm(const Case *self, UlpWitness *witness, bool trust)
+{
+    guint confirmed = 0;
+    const guint count =
+        self->verdict->explanations->len > 0 ? MIN(self->findings->len, MOST_CONFIRMED) : 1;
+    for (guint i = 0; i < count && !self->verdict->as_cpu; i++) {
+        UlpFinding *finding = self->findings->pdata[i];
+        double value = 0;
+        /* Other causes are worth a build only if the device shows the difference. */
+        if (i > 0 && !(ulp_witness_value(witness, &value) &&
+                       ulp_printed_fits(self->verdict->got, self->subject->type, value)))
+            break;
+        if (ulp_witness_confirm(witness, finding) && trust && finding->fix->verified)
+            g_ptr_array_insert(self->findings, (int)confirmed++,
+                               g_ptr_array_steal_index(self->findings, i));
+    }
+}
+
+void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const UlpSubject *subject,
+                            const UlpVerdict *verdict, UlpWitness *witness, bool trust_witness)
+{
+    g_autofree char *text = ulp_node_text(subject->formula, subject->output);
+    g_autofree char *row = ulp_row_describe(subject->formula, subject->type, subject->inputs);
+    g_autofree char *title = subject->formula->input_count > 0
+                                 ? g_strdup_printf(_("%s at %s"), text, row)
+                                 : g_strdup(text);
+    g_autoptr(UlpResult) result = ulp_result_new(request, title);
+    g_autoptr(GPtrArray) findings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ulp_finding_unref);
+    Case self = {subject,
+                 verdict,
+                 result,
+                 findings,
+                 .exact = ulp_formula_exact(subject->formula, subject->type, subject->inputs),
+                 .cpu = (double)subject->cpu[subject->output],
+                 .bad_cast = find_bad_cast(subject, &(unsigned){0})};
+    const guint count = MIN(verdict->explanations->len, MOST_EXPLANATIONS);
+    self.got = verdict->as_cpu ? self.cpu
+               : count > 0     ? (double)explanation_at(&self, 0)->result
+                               : verdict->got.value;
+    self.grade = grade_of(&self);
+
+    add_values(&self, witness);
+    ulp_result_add_steps(result, subject, verdict->explanations, count);
+    if (verdict->as_cpu)
+        add_none(&self);
+    else if (count == 0)
+        add_unknown(&self);
+    add_explanations(&self, count);
+    if (witness != NULL)
+        confirm(&self, witness, trust_witness);
+    add_remarks(&self, findings->pdata[0]);
+    add_formula_faults(&self);
+
+    ulp_report_add_result(report, result);
+    for (guint i = 0; i < findings->len; i++)
+        ulp_report_add_finding(report, findings->pdata[i]);
+}

@@ -1,0 +1,10 @@
+/* From the search's verdict to a result and its findings. */
+#pragma once
+
+#include "diagnosis/explain/confirm.h"
+#include "diagnosis/explain/search.h"
+
+/* Adds one result and its findings to the report. `witness` may be NULL. With `trust_witness`, a
+ * cause that it confirms goes first. */
+void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const UlpSubject *subject,
+                            const UlpVerdict *verdict, UlpWitness *witness, bool trust_witness);

@@ -1,0 +1,129 @@
+/* A chain's value in other orders, and after the algebra that fast math allows itself. */
+#include "diagnosis/explain/outcome.h"
+
+typedef struct {
+    long double value;
+    bool inverted;
+    /* For a product that has not been merged yet: its factors, to be fused. */
+    bool fusable;
+    long double factors[2];
+} Term;
+
+static long double operate(const UlpSite *site, UlpOp op, long double a, long double b)
+{
+    static const UlpNode nodes[] = {
+        [ULP_OP_ADD] = {.op = ULP_OP_ADD},
+        [ULP_OP_SUBTRACT] = {.op = ULP_OP_SUBTRACT},
+        [ULP_OP_MULTIPLY] = {.op = ULP_OP_MULTIPLY},
+        [ULP_OP_DIVIDE] = {.op = ULP_OP_DIVIDE},
+    };
+    return ulp_level_compute(site->level, &nodes[op], (const long double[]){a, b});
+}
+
+static Term merge(const UlpSite *site, bool is_sum, const Term *left, const Term *right)
+{
+    const bool differ = left->inverted != right->inverted;
+    Term merged = {.inverted = left->inverted && !differ};
+    if (differ && left->inverted)
+        return merge(site, is_sum, right, left);
+    if (!left->fusable && !right->fusable) {
+        const UlpOp op = is_sum ? (differ ? ULP_OP_SUBTRACT : ULP_OP_ADD)
+                                : (differ ? ULP_OP_DIVIDE : ULP_OP_MULTIPLY);
+        merged.value = operate(site, op, left->value, right->value);
+        return merged;
+    }
+    /* A running sum takes in each new product. */
+    const Term *product = right->fusable ? right : left;
+    const UlpFusion signs = {.negate_product = differ && product == right,
+                             .negate_addend = differ && product == left};
+    merged.value = ulp_level_fuse(site->level, &signs, product->factors[0], product->factors[1],
+                                  (product == right ? left : right)->value);
+    return merged;
+}
+
+static Term read_term(const UlpSite *site, UlpTerm term, bool fused)
+{
+    const UlpNode *node = &site->subject->formula->nodes[term.node];
+    Term read = {.value = ulp_site_value(site, term.node), .inverted = term.inverted};
+    if (fused && node->op == ULP_OP_MULTIPLY && node->alias == NULL) {
+        read.fusable = true;
+        read.factors[0] = ulp_site_value(site, node->operands[0]);
+        read.factors[1] = ulp_site_value(site, node->operands[1]);
+    }
+    return read;
+}
+
+static long double in_order(const UlpSite *site, const UlpChain *chain, unsigned order, bool fused)
+{
+    Term terms[ULP_LONGEST_CHAIN];
+    const guint count = chain->terms->len;
+    for (guint i = 0; i < count; i++)
+        terms[i] = read_term(site, g_array_index(chain->terms, UlpTerm, i), fused);
+    const UlpTermMerge *merges = ulp_chain_order(chain, order);
+    Term last = {0};
+    for (guint i = 0; i + 1 < count; i++) {
+        last = merge(site, chain->is_sum, &terms[merges[i].left], &terms[merges[i].right]);
+        terms[merges[i].left] = last;
+    }
+    return last.value;
+}
+
+static long double simplified(const UlpSite *site, const UlpChain *chain)
+{
+    Term total = {.value = chain->is_sum ? 0 : 1};
+    for (guint i = 0; i < chain->simplified->len; i++) {
+        const Term term = read_term(site, g_array_index(chain->simplified, UlpTerm, i), false);
+        total = merge(site, chain->is_sum, &total, &term);
+    }
+    return total.value;
+}
+
+/* a*b + c*b as (a + c)*b. */
+static bool factored(const UlpSite *site, const UlpNode *sum, long double *value)
+{
+    const UlpNode *left = &site->subject->formula->nodes[sum->operands[0]];
+    const UlpNode *right = &site->subject->formula->nodes[sum->operands[1]];
+    for (int i = 0; i < 4 && left->op == ULP_OP_MULTIPLY && right->op == ULP_OP_MULTIPLY; i++) {
+        if (left->operands[i / 2] != right->operands[i % 2])
+            continue;
+        const long double rest =
+            operate(site, sum->op, ulp_site_value(site, left->operands[1 - i / 2]),
+                    ulp_site_value(site, right->operands[1 - i % 2]));
+        *value = operate(site, ULP_OP_MULTIPLY, rest, ulp_site_value(site, left->operands[i / 2]));
+        return true;
+    }
+    return false;
+}
+
+void ulp_site_reorderings(UlpSite *site, GArray *variants, guint first)
+{
+    const UlpChain *chain = site->subject->chains->at[site->index];
+    const UlpOrders *orders = chain->orders;
+    const int passes = chain->is_sum && (site->suspect->liberties & ULP_MAY_FUSE) ? 2 : 1;
+    for (int fused = 0; fused < passes; fused++) {
+        UlpOutcome outcome = {0};
+        if (fused)
+            outcome.twists[ULP_STAGE_FUSING] =
+                (UlpTwist){ULP_TWIST_REORDERED_FUSED, .node = site->index};
+        for (unsigned order = 0; order < orders->count; order++) {
+            outcome.value = in_order(site, chain, order, fused);
+            outcome.chance =
+                2.0 / (order < orders->common ? orders->common : orders->count - orders->common);
+            outcome.twists[ULP_STAGE_OPERATION] =
+                (UlpTwist){ULP_TWIST_REORDERED, site->index, .detail = order};
+            ulp_outcomes_add(variants, first, &outcome);
+        }
+        site->work += (size_t)orders->count * chain->terms->len / 8;
+    }
+
+    UlpOutcome outcome = {.chance = 3};
+    outcome.twists[ULP_STAGE_OPERATION] = (UlpTwist){ULP_TWIST_SIMPLIFIED, .node = site->index};
+    if (chain->simplified != NULL) {
+        outcome.value = simplified(site, chain);
+        ulp_outcomes_add(variants, first, &outcome);
+    }
+    outcome.chance = 0.5;
+    if (chain->is_sum &&
+        factored(site, &site->subject->formula->nodes[site->index], &outcome.value))
+        ulp_outcomes_add(variants, first, &outcome);
+}

@@ -1,0 +1,254 @@
+#include "diagnosis/explain/search.h"
+
+#include "diagnosis/explain/fit.h"
+#include "diagnosis/explain/misread.h"
+
+#include <math.h>
+
+enum {
+    WORK_FOR_SINGLES = 2500000,
+    WORK_FOR_PAIRS = 1500000,
+};
+
+/* What GPUs do without being asked, all at once. */
+static const UlpSuspect usual_liberties = {
+    0.2, .liberties = ULP_MAY_FUSE | ULP_MAY_MISROUND_DIVIDE | ULP_MAY_MISROUND_ROOT |
+                      ULP_MAY_MISROUND_FUNCTION};
+
+typedef struct {
+    UlpHunt hunt;
+    GPtrArray *found;
+    GArray *suspects; /* UlpSuspect */
+    GArray *pinned;   /* UlpSuspect */
+    bool *active;     /* for each of `suspects` */
+} Search;
+
+static int cause_count(const UlpExplanation *explanation)
+{
+    return __builtin_popcount(ulp_explanation_causes(explanation));
+}
+
+/* Keeps one explanation for each set of causes, with the likelihood of them all. */
+static void keep(Search *search, UlpExplanation *explanation)
+{
+    if (explanation == NULL)
+        return;
+    for (guint i = 0; i < search->found->len; i++) {
+        UlpExplanation *known = search->found->pdata[i];
+        if (ulp_explanation_causes(known) != ulp_explanation_causes(explanation))
+            continue;
+        const double total = known->likelihood + explanation->likelihood;
+        const bool better = known->fitted != explanation->fitted
+                                ? known->fitted
+                                : explanation->likelihood > known->likelihood * 1.5;
+        UlpExplanation *kept = better ? explanation : known;
+        ulp_explanation_free(better ? known : explanation);
+        kept->likelihood = total;
+        search->found->pdata[i] = kept;
+        return;
+    }
+    g_ptr_array_add(search->found, explanation);
+}
+
+/* The chance that an error of any size at all lands on the user's digits. */
+static double chance_of_luck(const UlpHunt *hunt)
+{
+    const UlpSubject *subject = hunt->subject;
+    const long double distance = fabsl(hunt->got.value - subject->cpu[subject->output]);
+    if (!isfinite(distance))
+        return 0.01;
+    const long double width = fmaxl(2 * hunt->got.radius, ulp_unit(subject->type, hunt->got.value));
+    return (double)fminl(width / distance, 1) / 40;
+}
+
+static void try_suspect(Search *search, const UlpSuspect *suspect, bool *active)
+{
+    g_autoptr(UlpExplanation) explanation = ulp_beam_search(&search->hunt, suspect, active);
+    if (explanation == NULL)
+        return;
+    if (suspect->pinned) {
+        explanation->fitted = true;
+        explanation->likelihood = suspect->prior * chance_of_luck(&search->hunt);
+    }
+    /* Narrowing scatters values widely, and a second cause fills the gaps between them. */
+    const bool scattered =
+        (ulp_explanation_causes(explanation) & ULP_CAUSE_BIT(ULP_CAUSE_REDUCED_PRECISION)) &&
+        cause_count(explanation) > 1;
+    if (!scattered || explanation->likelihood > chance_of_luck(&search->hunt))
+        keep(search, g_steal_pointer(&explanation));
+}
+
+static void try_both(Search *search, const UlpSuspect *first, const UlpSuspect *second)
+{
+    UlpSuspect both;
+    if (ulp_suspects_join(first, second, &both))
+        try_suspect(search, &both, NULL);
+}
+
+static bool has_firm_explanation(const Search *search)
+{
+    for (guint i = 0; i < search->found->len; i++) {
+        if (!((const UlpExplanation *)search->found->pdata[i])->fitted)
+            return true;
+    }
+    return false;
+}
+
+static void try_singles(Search *search)
+{
+    search->hunt.work_left = WORK_FOR_SINGLES;
+    for (guint i = 0; i < search->suspects->len; i++)
+        try_suspect(search, &g_array_index(search->suspects, UlpSuspect, i), &search->active[i]);
+    keep(search, ulp_misread_search(&search->hunt));
+    search->pinned = ulp_fit_errors(&search->hunt);
+    for (guint i = 0; i < search->pinned->len; i++)
+        try_suspect(search, &g_array_index(search->pinned, UlpSuspect, i), NULL);
+}
+
+/* Pairs of suspects that both take liberties, or else the other pairs. */
+static void try_pairs(Search *search, bool of_liberties)
+{
+    const UlpSuspect *suspects = &g_array_index(search->suspects, UlpSuspect, 0);
+    /* These wait for a special value, which only another cause can bring about. */
+    const UlpLiberties latent = ULP_MAY_ZERO_SUBNORMALS | ULP_MAY_MISHANDLE_NAN;
+    const double got = search->hunt.got.value;
+    const bool special = !isfinite(got) || fabs(got) < 1e-30;
+    for (guint second = 0; second < search->suspects->len; second++) {
+        for (guint first = 0; first < second; first++) {
+            const bool idle = !search->active[first] && (suspects[first].liberties & latent);
+            if ((suspects[second].liberties != 0) == of_liberties && (!idle || special) &&
+                (search->active[second] || (of_liberties && search->active[first])))
+                try_both(search, &suspects[first], &suspects[second]);
+        }
+    }
+}
+
+static void try_fitted_pairs(Search *search)
+{
+    for (guint k = 0; k < search->suspects->len; k++) {
+        const UlpSuspect *other = &g_array_index(search->suspects, UlpSuspect, k);
+        for (guint i = 0; search->active[k] && other->liberties != 0 && i < search->pinned->len;
+             i++)
+            try_both(search, &g_array_index(search->pinned, UlpSuspect, i), other);
+    }
+    for (guint i = 0; search->found->len == 0 && i < search->pinned->len; i++)
+        try_both(search, &g_array_index(search->pinned, UlpSuspect, i), &usual_liberties);
+}
+
+static void try_combinations(Search *search)
+{
+    search->hunt.work_left = WORK_FOR_PAIRS;
+    try_pairs(search, true);
+    if (!has_firm_explanation(search))
+        try_suspect(search, &usual_liberties, NULL);
+    if (search->found->len == 0)
+        try_fitted_pairs(search);
+    if (!has_firm_explanation(search) && ulp_printed_has_digits(search->hunt.got, 4))
+        try_pairs(search, false);
+}
+
+static int in_rank(gconstpointer a, gconstpointer b)
+{
+    const UlpExplanation *first = *(UlpExplanation *const *)a;
+    const UlpExplanation *second = *(UlpExplanation *const *)b;
+    if (cause_count(first) != cause_count(second))
+        return cause_count(first) - cause_count(second);
+    return (first->likelihood < second->likelihood) - (first->likelihood > second->likelihood);
+}
+
+/* Wider arithmetic only rounds the exact value, which any cause of a last digit may hit as well. */
+static void rank(GPtrArray *found)
+{
+    g_ptr_array_sort(found, in_rank);
+    if (found->len < 2 ||
+        ulp_explanation_causes(found->pdata[0]) != ULP_CAUSE_BIT(ULP_CAUSE_WIDER_PRECISION))
+        return;
+    if (ulp_explanation_is_ordinary(found->pdata[1]) && cause_count(found->pdata[1]) == 1)
+        g_ptr_array_insert(found, 0, g_ptr_array_steal_index(found, 1));
+}
+
+/* The digits fit the CPU's value, but printed in their shortest form they would mean another. */
+static void try_as_shortest(Search *search)
+{
+    const UlpSubject *subject = search->hunt.subject;
+    if (!ulp_printed_has_digits(search->hunt.got, ulp_format(subject->type)->digits - 1) ||
+        ulp_round(subject->type, search->hunt.got.value) == subject->cpu[subject->output] ||
+        !isfinite(search->hunt.got.value))
+        return;
+    search->hunt.got.radius = 0;
+    search->hunt.work_left = WORK_FOR_SINGLES;
+    for (guint i = 0; i < search->suspects->len; i++) {
+        const UlpSuspect *suspect = &g_array_index(search->suspects, UlpSuspect, i);
+        if (suspect->narrow == NULL)
+            try_suspect(search, suspect, NULL);
+    }
+    rank(search->found);
+}
+
+/* Digits that the type cannot have may be those of a wider result. */
+static void try_wider_results(Search *search)
+{
+    search->hunt.work_left = WORK_FOR_SINGLES;
+    for (guint i = 0; i < search->suspects->len; i++) {
+        UlpSuspect suspect = g_array_index(search->suspects, UlpSuspect, i);
+        suspect.keeps_level = true;
+        if (suspect.level_scope != ULP_LEVEL_UNCHANGED &&
+            suspect.level > (UlpLevel)search->hunt.subject->type)
+            try_suspect(search, &suspect, NULL);
+    }
+}
+
+static void search_reading(const UlpSubject *subject, GCancellable *cancellable, bool only_cpu,
+                           UlpVerdict *verdict)
+{
+    g_autoptr(GArray) suspects = ulp_suspects_new(subject);
+    g_autofree bool *active = g_new0(bool, suspects->len);
+    Search search = {{subject, verdict->got, cancellable, 0, subject->chains->cut_short},
+                     verdict->explanations,
+                     suspects,
+                     NULL,
+                     active};
+    /* An integer result has digits of its own. */
+    if (!only_cpu && subject->formula->nodes[subject->output].op != ULP_OP_CAST &&
+        ulp_printed_is_beyond(verdict->got, subject->type))
+        try_wider_results(&search);
+    if (search.found->len > 0)
+        return;
+    verdict->as_cpu = ulp_printed_fits(verdict->got, subject->type, subject->cpu[subject->output]);
+    if (verdict->as_cpu)
+        try_as_shortest(&search);
+    if (verdict->as_cpu || only_cpu)
+        return;
+
+    try_singles(&search);
+    if (!has_firm_explanation(&search))
+        try_combinations(&search);
+    g_array_unref(search.pinned);
+    rank(search.found);
+    verdict->cut_short |= search.hunt.cut_short;
+}
+
+UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancellable *cancellable)
+{
+    UlpVerdict verdict = {
+        .got = got,
+        .explanations = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_explanation_free),
+    };
+    /* 41, 41. and 41.0 are how exact values print; 41.00 was cut to a width. */
+    const bool whole = got.radius > 0.04 && got.value == trunc(got.value);
+    if (whole) {
+        verdict.got.radius = 0;
+        search_reading(subject, cancellable, false, &verdict);
+        if (verdict.as_cpu || verdict.explanations->len > 0)
+            return verdict;
+        verdict.got = got;
+    }
+    /* Nearly anything rounds to a 0 or a 7. */
+    search_reading(subject, cancellable, whole && !ulp_printed_has_digits(got, 3), &verdict);
+    return verdict;
+}
+
+void ulp_verdict_clear(UlpVerdict *verdict)
+{
+    g_clear_pointer(&verdict->explanations, g_ptr_array_unref);
+}

@@ -1,0 +1,42 @@
+/* The formula and inputs under investigation, and what is known of them before any search. */
+#pragma once
+
+#include "diagnosis/explain/chain.h"
+
+/* A working precision: a UlpType, or x87's. */
+typedef int UlpLevel;
+enum {
+    ULP_EXTENDED = ULP_F64 + 1,
+};
+
+typedef struct {
+    const UlpFormula *formula;
+    UlpType type;
+    const double *inputs; /* rounded to the type */
+    const double *typed;  /* as the user typed them, in double */
+    unsigned output;      /* the node */
+    long double *cpu;     /* each node's value */
+    UlpChains *chains;
+} UlpSubject;
+
+/* Keeps the pointers. */
+UlpSubject *ulp_subject_new(const UlpFormula *formula, UlpType type, const double *inputs,
+                            const double *typed);
+void ulp_subject_free(UlpSubject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSubject, ulp_subject_free)
+
+long double ulp_level_round(UlpLevel level, long double value);
+
+/* An operation other than an input, rounded once. `x` holds its operands. */
+long double ulp_level_compute(UlpLevel level, const UlpNode *node, const long double *x);
+
+/* The fusion over the values of its a, b and c. */
+long double ulp_level_fuse(UlpLevel level, const UlpFusion *fusion, long double a, long double b,
+                           long double c);
+
+/* Sets the nodes' values from `first` on, as ulp_formula_evaluate finds them. */
+void ulp_nodes_evaluate(const UlpFormula *formula, UlpType type, bool fused, const double *inputs,
+                        size_t first, long double *values);
+
+/* A node's part of the formula's text, on one line, shortened if it is long. */
+char *ulp_node_text(const UlpFormula *formula, unsigned node);

@@ -1,0 +1,18 @@
+/* An explanation in words, with its fix. All of it is translated. */
+#pragma once
+
+#include "diagnosis/explain/subject.h"
+#include "diagnosis/explain/twist.h"
+
+/* One plain sentence on the cause: as the answer, or as one more that gives the same digits. */
+const char *ulp_cause_sentence(UlpCause cause, bool is_likeliest);
+
+/* A few words for a column's heading. */
+const char *ulp_cause_heading(UlpCause cause);
+
+/* One sentence on what happened to which operation. */
+char *ulp_twist_describe(const UlpSubject *subject, const UlpExplanation *explanation,
+                         const UlpTwist *twist);
+
+/* Gives the finding the fix for its cause, untested. */
+void ulp_finding_suggest_fix(UlpFinding *finding);

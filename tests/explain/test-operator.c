@@ -1,0 +1,213 @@
+#include "base/error.h"
+#include "diagnosis/explain/operator/schedule.h"
+#include "support/command.h"
+#include "support/devices.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char neuron[] = "(v, u) = a; I = b.0\n"
+                             "w = v + 0.5*((0.04*v + 5)*v + 140 - u + I)\n"
+                             "w = w + 0.5*((0.04*w + 5)*w + 140 - u + I)\n"
+                             "v > 30 ? (-65, u + 8) : (w > 30 ? 100 : w, u + 0.02*(0.2*w - u))";
+
+static void add_text(UlpRequest *request, const char *name, const char *text)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+    ulp_request_add_data(request, name, name, bytes);
+}
+
+static UlpReport *study(const char *formula, const char *neutral, const char *input,
+                        const char *got, GError **error)
+{
+    g_autoptr(UlpRequest) request =
+        test_request("operator", NULL, NULL, "formula", formula, "neutral", neutral, NULL);
+    add_text(request, "input", input);
+    if (got != NULL)
+        add_text(request, "got", got);
+    return test_run(request, error);
+}
+
+static const UlpFinding *first_finding(const UlpReport *report)
+{
+    return report->findings->pdata[0];
+}
+
+static char *repeated(const char *text, int count)
+{
+    GString *all = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append(all, text);
+    return g_string_free(all, FALSE);
+}
+
+static char *read_case(const char *name)
+{
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, "cases", name, NULL);
+    char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+static void test_decay(void)
+{
+    static const char *const outputs[] = {"0.83035", "[0.200713, 0.83035]", "0.188771 0.83035"};
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        g_autoptr(UlpReport) report =
+            study("b + 0.9405*a", "0", "0.200713, 0.652811", outputs[i], NULL);
+        const UlpResult *result = report->results->pdata[0];
+        g_assert_cmpfloat(ulp_result_number(result, "associative"), ==, 0);
+        g_assert_cmpfloat(ulp_result_number(result, "neutral_ok"), ==, 0);
+        g_assert_cmpfloat(ulp_result_number(result, "reproduced"), ==, 1);
+        g_assert_true(g_str_has_prefix(ulp_result_text(result, "neutral_use"), "right-of-"));
+        g_assert_cmpint(first_finding(report)->cause, ==, ULP_CAUSE_NON_ASSOCIATIVE);
+        g_assert_cmpint(first_finding(report)->grade, >, ULP_ACCURATE);
+    }
+    g_autoptr(UlpReport) other = study("b + 0.9405*a", "0", "0.200713, 0.652811", "0.70000", NULL);
+    g_assert_cmpfloat(ulp_result_number(other->results->pdata[0], "reproduced"), ==, 0);
+}
+
+static void test_neuron(void)
+{
+    g_autofree char *gpu = read_case("neuron-gpu.txt");
+    g_autofree char *cpu = read_case("neuron-cpu.txt");
+    static const char *const elements[] = {"4 0\n", "(4, 0), ", "4\n", "4 0 "};
+    for (size_t i = 0; i < G_N_ELEMENTS(elements); i++) {
+        g_autofree char *input = repeated(elements[i], i % 2 == 0 ? 100 : 50);
+        g_autoptr(UlpReport) report = study(neuron, "-65,-13", input, gpu, NULL);
+        const UlpResult *result = report->results->pdata[0];
+        g_assert_cmpint(first_finding(report)->cause, ==, ULP_CAUSE_NON_ASSOCIATIVE);
+        g_assert_cmpint(first_finding(report)->grade, ==, ULP_BROKEN);
+        g_assert_cmpfloat(ulp_result_number(result, "reproduced"), ==, 1);
+        g_assert_cmpstr(ulp_result_text(result, "order"), ==, "kogge-stone/32/chained");
+        g_assert_cmpstr(ulp_result_text(result, "neutral_use"), ==, "left-of-each-element");
+
+        g_autoptr(UlpReport) looped = study(neuron, "(-65, -13)", input, cpu, NULL);
+        g_assert_cmpstr(ulp_result_text(looped->results->pdata[0], "order"), ==, "serial");
+    }
+}
+
+static void test_laws(void)
+{
+    static const struct {
+        const char *formula, *neutral, *input;
+        bool associative, neutral_ok;
+        UlpCause cause;
+        bool accurate;
+    } cases[] = {
+        {"a + b", "0", "0.1 0.2 0.3", true, true, ULP_CAUSE_OPERATION_ORDER, true},
+        {"a + b", "1", "0.1 0.2 0.3", true, false, ULP_CAUSE_OPERATION_ORDER, false},
+        {"max(a, b)", "-inf", "3 1 2", true, true, ULP_CAUSE_NONE, true},
+        {"max(a, b)", "0", "3 -1 2", true, false, ULP_CAUSE_OPERATION_ORDER, false},
+        {"a + b - 0.1*a*b", "0", "0.5 0.7", true, true, ULP_CAUSE_OPERATION_ORDER, true},
+        {"log(exp(a) + exp(b))", "-inf", "0.5 0.7", true, true, ULP_CAUSE_OPERATION_ORDER, true},
+        {"(a.0*b.0, a.1*b.0 + b.1)", "1,0", "0.9 0.2\n0.9 0.6", true, true,
+         ULP_CAUSE_OPERATION_ORDER, true},
+        {"a.0 >= b.0 ? (a.0, a.1) : b", "-inf,0", "3 0\n5 1\n5 2", true, true, ULP_CAUSE_NONE,
+         true},
+        {"(a + b)/2", "0", "1 2 3", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
+        {"a - b", "0", "5", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
+        {"a + b*b", "0", "1 1 1", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
+        {"a*1.0000000001 + b", "0", "1 2 3", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_test_message("%s from %s", cases[i].formula, cases[i].neutral);
+        g_autoptr(UlpReport) report =
+            study(cases[i].formula, cases[i].neutral, cases[i].input, NULL, NULL);
+        const UlpResult *result = report->results->pdata[0];
+        g_assert_cmpfloat(ulp_result_number(result, "associative"), ==, cases[i].associative);
+        g_assert_cmpfloat(ulp_result_number(result, "neutral_ok"), ==, cases[i].neutral_ok);
+        g_assert_cmpint(first_finding(report)->cause, ==, cases[i].cause);
+        g_assert_cmpint(ulp_report_grade(report) == ULP_ACCURATE, ==, cases[i].accurate);
+    }
+}
+
+static void test_rounding_orders(void)
+{
+    static const char *const cases[][2] = {
+        {"16777218", "pairs"}, {"16777220", "reverse"}, {"16777216", "serial"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(UlpReport) report = study("a + b", "0", "16777216 1 1 1", cases[i][0], NULL);
+        g_assert_cmpstr(ulp_result_text(report->results->pdata[0], "order"), ==, cases[i][1]);
+        g_assert_cmpint(first_finding(report)->cause, ==,
+                        i < 2 ? ULP_CAUSE_OPERATION_ORDER : ULP_CAUSE_NONE);
+    }
+    g_autoptr(UlpReport) exclusive = study("a + b", "0", "1 2 3", "0 1 3", NULL);
+    g_assert_cmpint(first_finding(exclusive)->cause, ==, ULP_CAUSE_NONE);
+    g_autoptr(UlpReport) wrong = study("a + b", "0", "1 2 3", "1 3 7", NULL);
+    g_assert_cmpint(first_finding(wrong)->cause, ==, ULP_CAUSE_UNKNOWN);
+    g_assert_cmpint(first_finding(wrong)->grade, ==, ULP_BROKEN);
+}
+
+/* With an associative operator that is not commutative, every scan is the loop. */
+static void test_schedules_are_scans(void)
+{
+    enum {
+        COUNT = 37
+    };
+    g_autoptr(UlpOperator) op = ulp_operator_new("(a.0*b.0, a.1*b.0 + b.1)", "1,0", ULP_F64, NULL);
+    double elements[COUNT][2];
+    double due[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        elements[i][0] = i % 3 == 0 ? -2 : 1;
+        elements[i][1] = i + 1;
+        due[i] = (i > 0 ? due[i - 1] : 0) * elements[i][0] + elements[i][1];
+    }
+    g_autoptr(GArray) schedules = ulp_schedules_new(false, COUNT, false);
+    for (guint k = 0; k < schedules->len; k++) {
+        const UlpSchedule *schedule = &g_array_index(schedules, UlpSchedule, k);
+        double results[COUNT][2];
+        ulp_schedule_run(schedule, op, elements[0], COUNT, results[0]);
+        for (int i = 0; i < COUNT && !schedule->swapped; i++)
+            g_assert_cmpfloat(results[i][1], ==, due[i]);
+    }
+}
+
+static void test_schedules_are_reductions(void)
+{
+    enum {
+        COUNT = 37
+    };
+    g_autoptr(UlpOperator) op = ulp_operator_new("a + b", "0", ULP_F64, NULL);
+    double elements[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        elements[i] = exp2(i);
+    g_autoptr(GArray) schedules = ulp_schedules_new(true, COUNT, false);
+    for (guint k = 0; k < schedules->len; k++) {
+        double results[COUNT];
+        ulp_schedule_run(&g_array_index(schedules, UlpSchedule, k), op, elements, COUNT, results);
+        g_assert_cmpfloat(results[COUNT - 1], ==, exp2(COUNT) - 1);
+    }
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][5] = {
+        {"a + c", "0", "1 2", NULL, "operands are a and b"},
+        {"a.0 + b.1", "0", "1 2", NULL, "must be like its result"},
+        {"(a.0, b.1)", "0", "1 2", NULL, "neutral element needs"},
+        {"a + b", "zero", "1 2", NULL, "not a number"},
+        {"(a.0, b.1)", "0,0", "1 2 3", NULL, "one tuple a row"},
+        {"a + b", "0", "1 2", "1 2 3 4", "more than a scan"},
+        {"a + b", "0", "[1, 2, ..., 9]", NULL, "left out"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(study(cases[i][0], cases[i][1], cases[i][2], cases[i][3], &error));
+        g_assert_error(error, ULP_ERROR, ULP_ERROR_INPUT);
+        test_assert_contains(error->message, cases[i][4]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/operator/decay", test_decay);
+    g_test_add_func("/operator/neuron", test_neuron);
+    g_test_add_func("/operator/laws", test_laws);
+    g_test_add_func("/operator/rounding-orders", test_rounding_orders);
+    g_test_add_func("/operator/schedules-are-scans", test_schedules_are_scans);
+    g_test_add_func("/operator/schedules-are-reductions", test_schedules_are_reductions);
+    g_test_add_func("/operator/refusals", test_refusals);
+    return g_test_run();
+}

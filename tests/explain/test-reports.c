@@ -1,0 +1,180 @@
+#include "base/error.h"
+#include "support/command.h"
+#include "support/devices.h"
+
+#include <math.h>
+#include <string.h>
+
+static UlpReport *explain(const UlpDevice *device, const char *formula, const char *type,
+                          const char *inputs, const char *got, GError **error)
+{
+    g_autoptr(UlpRequest) request =
+        test_request("explain", device, NULL, "formula", formula, "got", got, NULL);
+    if (device == NULL)
+        ulp_request_set_device(request, "cpu");
+    g_assert_true(ulp_type_parse(type, &request->type));
+    g_auto(GStrv) settings = g_strsplit(inputs, " ", -1);
+    for (size_t i = 0; settings[i] != NULL; i++)
+        ulp_request_add(request, "set", settings[i]);
+    return test_run(request, error);
+}
+
+static const UlpFinding *finding_at(const UlpReport *report, guint index)
+{
+    g_assert_cmpuint(index, <, report->findings->len);
+    return report->findings->pdata[index];
+}
+
+static void check_table(const char *folder, const char *name)
+{
+    g_autofree char *path = g_test_build_filename(G_TEST_DIST, folder, name, NULL);
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
+    g_assert_cmpuint(g_strv_length(lines), >, 10);
+    for (size_t i = 1; lines[i] != NULL; i++) {
+        g_auto(GStrv) cells = g_strsplit(lines[i], "\t", -1);
+        g_autoptr(UlpReport) report = explain(NULL, cells[0], cells[1], cells[2], cells[3], NULL);
+        const UlpFinding *finding = finding_at(report, 0);
+        if (!g_str_equal(ulp_cause_name(finding->cause), cells[4])) {
+            g_test_message("%s: %s", lines[i], finding->summary);
+            g_test_fail();
+        }
+    }
+}
+
+static void test_public_reports(void)
+{
+    check_table("cases", "explain.tsv");
+}
+
+static void test_more_reports(void)
+{
+    check_table("explain", "more-reports.tsv");
+}
+
+#define CANCELLING "a*b + c*b", "f32", "a=397.7436218262 b=1600 c=-397.7436218262"
+
+static void test_blame_and_steps(void)
+{
+    g_autoptr(UlpReport) report = explain(NULL, CANCELLING, "-0.0175781250", NULL);
+    const UlpResult *result = report->results->pdata[0];
+    test_assert_contains(finding_at(report, 0)->summary, "the product “a*b” was not rounded");
+    g_assert_cmpint(finding_at(report, 0)->fix->fma, ==, ULP_FMA_OFF);
+    g_assert_false(finding_at(report, 0)->fix->verified);
+    g_assert_cmpint(finding_at(report, report->findings->len - 1)->cause, ==,
+                    ULP_CAUSE_ILL_CONDITIONED);
+    g_assert_cmpstr(ulp_result_text(result, "exact"), ==, "0");
+    g_assert_cmpstr(ulp_result_text(result, "nearer"), ==, "cpu");
+    g_assert_cmpfloat(ulp_result_number(result, "cpu_value"), ==, 0);
+    const UlpColumn *suspected = ulp_result_column(result, "steps", "suspected");
+    g_assert_cmpuint(ulp_column_length(suspected), ==, 6);
+    g_assert_cmpfloat(ulp_column_number(suspected, 5), ==, -0.017578125);
+
+    g_autoptr(UlpReport) pairs =
+        explain(NULL, "a + b + c + d", "f32", "a=16777216 b=1 c=1 d=1", "16777218", NULL);
+    test_assert_contains(finding_at(pairs, 0)->summary, "“(a + b) + (c + d)”");
+    g_assert_cmpstr(ulp_result_text(pairs->results->pdata[0], "nearer"), ==, "got");
+}
+
+static void test_pair(void)
+{
+    /* The quotient is one step low, and only a fused product shows by how much. */
+    const float low = nextafterf(1.0F / 3, 0);
+    g_autofree char *got = g_strdup_printf("%.9g", fmaf(low, 7.7F, -2.5666666F));
+    g_autoptr(UlpReport) report =
+        explain(NULL, "1/x*y - z", "f32", "x=3 y=7.7 z=2.5666666", got, NULL);
+    g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_APPROXIMATE_DIVIDE);
+    g_assert_cmpint(finding_at(report, 1)->cause, ==, ULP_CAUSE_FMA_CONTRACTION);
+    test_assert_contains(finding_at(report, 0)->detail, "This alone does not give your digits");
+}
+
+static void test_few_digits(void)
+{
+    g_autoptr(UlpReport) report = explain(NULL, "sin(x)", "f32", "x=1", "0.84", NULL);
+    g_assert_cmpfloat(ulp_result_number(report->results->pdata[0], "digits_suffice"), ==, 0);
+    test_assert_contains(finding_at(report, 0)->detail, "too few");
+    /* The shortest form of the value above the CPU's, which is 2.7182817. */
+    g_autoptr(UlpReport) either = explain(NULL, "exp(x)", "f32", "x=1", "2.718282", NULL);
+    g_assert_cmpint(finding_at(either, 0)->cause, ==, ULP_CAUSE_NONE);
+    g_assert_cmpint(finding_at(either, 1)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+    g_autoptr(UlpReport) enough = explain(NULL, "sin(x)", "f32", "x=1", "0.841470957", NULL);
+    g_assert_cmpfloat(ulp_result_number(enough->results->pdata[0], "digits_suffice"), ==, 1);
+}
+
+static void test_formula_at_fault(void)
+{
+    g_autoptr(UlpReport) report = explain(NULL, "(1 + x) - 1", "f32", "x=1e-8", "0", NULL);
+    g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_NONE);
+    g_assert_cmpint(finding_at(report, 1)->cause, ==, ULP_CAUSE_ILL_CONDITIONED);
+    g_assert_cmpint(ulp_report_grade(report), ==, ULP_ACCURATE);
+}
+
+static void test_bounded(void)
+{
+    g_autoptr(GString) text = g_string_new("x");
+    while (text->len < 60000)
+        g_string_append_printf(text, " + sin(x*%zu.1)/3", text->len);
+    g_autoptr(UlpReport) report = explain(NULL, text->str, "f32", "x=0.3", "12345.678", NULL);
+    g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_UNKNOWN);
+    test_assert_contains(finding_at(report, 0)->detail, "cut short");
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][4] = {
+        {"x + y", "x=1", "2", "y"},
+        {"x", "x=1", "two", "not one number"},
+        {"x", "x=1", "[1, 2]", "not one number"},
+        {"(x, x)", "x=1", "1", "tuple"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(explain(NULL, cases[i][0], "f32", cases[i][1], cases[i][2], &error));
+        g_assert_error(error, ULP_ERROR, ULP_ERROR_INPUT);
+        test_assert_contains(error->message, cases[i][3]);
+    }
+}
+
+static void test_confirmed(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    /* Compilers differ in which product they fuse. */
+    g_autoptr(UlpReport) first = explain(device, CANCELLING, "-0.0175781250", NULL);
+    const double value = ulp_result_number(first->results->pdata[0], "value");
+    g_assert_cmpfloat(fabs(value), ==, 0.017578125);
+    g_autoptr(UlpReport) report =
+        explain(device, CANCELLING, value < 0 ? "-0.0175781250" : "0.0175781250", NULL);
+    g_assert_true(finding_at(report, 0)->fix->verified);
+    test_assert_contains(finding_at(report, 0)->detail, "gives your digits too");
+
+    g_autoptr(UlpReport) other = explain(device, "z*z", "f32", "z=3.14", "9.8616", NULL);
+    g_assert_false(finding_at(other, 0)->fix->verified);
+    test_assert_contains(finding_at(other, 0)->detail, "Not confirmed");
+}
+
+static void test_without_drivers(void)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("OCL_ICD_VENDORS=/nonexistent OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= explain "
+                 "'floor(a/b)' --set a=41 --set b=41 --got 0 --json");
+    g_assert_cmpint(command->status, ==, 1);
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "approximate-divide");
+    g_assert_cmpstr(test_json_text(command, "results.0.cpu_value"), ==, "0x1p+0");
+    g_assert_cmpstr(test_json_text(command, "results.0.exact"), ==, "1");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/explain/public-reports", test_public_reports);
+    g_test_add_func("/explain/more-reports", test_more_reports);
+    g_test_add_func("/explain/blame-and-steps", test_blame_and_steps);
+    g_test_add_func("/explain/pair", test_pair);
+    g_test_add_func("/explain/few-digits", test_few_digits);
+    g_test_add_func("/explain/formula-at-fault", test_formula_at_fault);
+    g_test_add_func("/explain/bounded", test_bounded);
+    g_test_add_func("/explain/refusals", test_refusals);
+    g_test_add_func("/explain/without-drivers", test_without_drivers);
+    test_add_on_devices("/explain/confirmed", TEST_OPENCL | TEST_CUDA, test_confirmed);
+    return g_test_run();
+}
