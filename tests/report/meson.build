@@ -1,0 +1,6 @@
+specimen = files('specimen.c')
+tests += [
+  {'name': 'report/json', 'sources': specimen + gallery},
+  {'name': 'report/wording', 'sources': specimen},
+  {'name': 'report/diff', 'sources': specimen},
+]

@@ -1,0 +1,105 @@
+/* Text from a report stays text: in a terminal, in Markdown, in CSV and in a shell. */
+#include "specimen.h"
+
+#include "report/csv.h"
+#include "report/markdown.h"
+#include "report/text.h"
+#include "report/user-data.h"
+#include "run/reproducer.h"
+#include "support/command.h"
+
+static void test_verdict_comes_first(void)
+{
+    g_autoptr(UlpReport) report = test_report_on(ULP_API_OPENCL, "Card", "1.0");
+    test_add_graded(report, "erf(x)", "-cl-fast-relaxed-math", 2047.25, ULP_DEGRADED,
+                    ULP_CAUSE_RELAXED_FUNCTION);
+    g_autofree char *text = ulp_report_to_text(report);
+    g_assert_true(g_regex_match_simple("^! [Dd]egraded: erf\\(x\\) is off\\.\n", text, 0, 0));
+    test_assert_contains(text,
+                         "Card (OpenCL), -cl-fast-relaxed-math, f32\n  Largest error  2047\n");
+}
+
+static void test_devices_in_full(void)
+{
+    g_autoptr(UlpReport) report = test_report_on(ULP_API_CUDA, "Card", "580.1");
+    ulp_device_info_add_compiler(report->devices->pdata[0], "/lib/libnvrtc.so", "13.0",
+                                 "-arch=sm_90", "");
+    g_autofree char *text = ulp_report_to_text(report);
+    test_assert_contains(text, "cuda:0  Card\n");
+    g_assert_true(g_regex_match_simple(
+        "Driver +580.1\n +Types +f32, f64\n.*NVRTC 13.0 +-arch=sm_90", text, G_REGEX_DOTALL, 0));
+}
+
+static void test_terminal(void)
+{
+    g_autoptr(UlpReport) report = test_full_report("a\033[2J\r\a\xc2\x9b\u202eb");
+    g_autofree char *text = ulp_report_to_text(report);
+    test_assert_contains(text, "a\ufffd[2J\ufffd\ufffd\ufffd\ufffdb");
+    g_assert_null(strpbrk(text, "\033\r\a"));
+}
+
+static void test_markdown(void)
+{
+    g_autoptr(UlpReport) report = test_full_report("![x](y) <img> a*b*c `q` |\n# z @name");
+    g_autofree char *markdown = ulp_report_to_markdown(report, "echo '```'");
+    test_assert_contains(markdown,
+                         "\\!\\[x\\](y) \\<img\\> a\\*b\\*c \\`q\\` \\| \\#\u2060 z @\u2060name");
+    g_assert_null(strstr(markdown, "<img>"));
+    g_assert_null(strstr(markdown, "\n# "));
+    test_assert_contains(markdown, "\n````\necho '```'\n````\n");
+}
+
+static void test_csv(void)
+{
+    g_autoptr(UlpReport) report = test_full_report("=1+\"a\",b");
+    g_autofree char *csv = ulp_result_to_csv(report->results->pdata[0], NULL, NULL);
+    g_assert_true(g_str_has_prefix(csv, "\"'=1+\"\"a\"\",b\",boolean,count,measure,timing,float\r\n"
+                                        "\"'=1+\"\"a\"\",b\",false,0,0,0,0\r\n"
+                                        ",false,0,0,0,-0\r\n"
+                                        ",true,,,,nan\r\n"
+                                        ",true,,,,inf\r\n"));
+    g_autoptr(GError) error = NULL;
+    g_assert_null(ulp_result_to_csv(report->results->pdata[0], "absent", &error));
+    test_assert_contains(error->message, "Its tables: numbers.");
+}
+
+static void test_shell(void)
+{
+    const char *awkward = "a'b $(echo no) `echo no`; *\n\"c\" \\";
+    g_autoptr(UlpRequest) request = ulp_request_new("later");
+    ulp_request_set(request, "set", awkward);
+    ulp_request_set_flags(request, "");
+    g_autofree char *command = ulp_request_command(request);
+    g_autofree char *script = g_strconcat("printf '<%s>' ", command, NULL);
+    g_autofree char *echoed = NULL;
+    const char *argv[] = {"sh", "-c", script, NULL};
+    g_assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &echoed,
+                               NULL, NULL, NULL));
+    g_autofree char *expected =
+        g_strdup_printf("<ulpscope-cli><later><--set><%s><--flags><>", awkward);
+    g_assert_cmpstr(echoed, ==, expected);
+}
+
+static void test_user_data(void)
+{
+    g_autoptr(UlpReport) report = test_full_report("1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12\n13\n");
+    g_autoptr(GPtrArray) data = ulp_report_user_data(report);
+    g_assert_cmpuint(data->len, ==, 2);
+    g_autofree char *binary = ulp_data_preview(data->pdata[0]);
+    g_autofree char *words = ulp_data_preview(data->pdata[1]);
+    test_assert_contains(binary, "Binary data, 3");
+    g_assert_true(g_str_has_suffix(words, "\n12\n…"));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/wording/verdict-comes-first", test_verdict_comes_first);
+    g_test_add_func("/wording/devices-in-full", test_devices_in_full);
+    g_test_add_func("/wording/terminal", test_terminal);
+    g_test_add_func("/wording/markdown", test_markdown);
+    g_test_add_func("/wording/csv", test_csv);
+    g_test_add_func("/wording/shell", test_shell);
+    g_test_add_func("/wording/user-data", test_user_data);
+    return g_test_run();
+}
