@@ -71,6 +71,7 @@ static void fix_free(UlpFix *fix)
     g_free(fix->summary);
     g_strfreev(fix->steps);
     g_free(fix->snippet);
+    g_ptr_array_unref(fix->settings);
     g_free(fix);
 }
 
@@ -111,6 +112,7 @@ UlpFix *ulp_finding_set_fix(UlpFinding *finding, const char *flags, UlpFma fma, 
                     .fma = fma,
                     .verified = verified,
                     .summary = g_strdup(summary),
+                    .settings = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_setting_free),
                     .cost = NAN};
     g_clear_pointer(&finding->fix, fix_free);
     finding->fix = fix;

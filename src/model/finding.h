@@ -32,11 +32,12 @@ bool ulp_cause_parse(const char *name, UlpCause *cause);
 typedef struct {
     char *flags;
     UlpFma fma;
-    bool verified; /* it was run, and the fault was gone */
-    char *summary; /* translated: what to change */
-    GStrv steps;   /* translated, to be numbered; or NULL */
-    char *snippet; /* code or a line to copy; or NULL */
-    double cost;   /* run time with the fix over run time without; NaN if not measured */
+    bool verified;       /* it was run, and the fault was gone */
+    char *summary;       /* translated: what to change */
+    GStrv steps;         /* translated, to be numbered; or NULL */
+    char *snippet;       /* code or a line to copy; or NULL */
+    GPtrArray *settings; /* UlpSetting: parameters of the probe that it changes too */
+    double cost;         /* run time with the fix over run time without; NaN if not measured */
 } UlpFix;
 
 typedef struct {

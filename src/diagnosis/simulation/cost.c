@@ -1,0 +1,145 @@
+/* The `cost` probe: whether a user can afford to leave correct rounding on. */
+#include "probe/simulation/cost.h"
+#include "number/text.h"
+#include "probe/probe.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+static const double negligible = 1.1;
+
+static bool rounds_correctly(const UlpCostOutcome *outcome)
+{
+    return outcome->misrounded_quotients == 0 && outcome->misrounded_roots == 0;
+}
+
+static UlpCause cause_of(const UlpCostOutcome *outcome)
+{
+    if (outcome->misrounded_quotients > 0)
+        return ULP_CAUSE_APPROXIMATE_DIVIDE;
+    return outcome->misrounded_roots > 0 ? ULP_CAUSE_APPROXIMATE_SQRT : ULP_CAUSE_NONE;
+}
+
+static double worst_ratio(const UlpCostRun *run, UlpCostBuild build)
+{
+    return fmax(ulp_cost_ratio(run, build, ULP_WORKLOAD_MANDELBROT),
+                ulp_cost_ratio(run, build, ULP_WORKLOAD_BODIES));
+}
+
+static void mention_noise(const UlpCostRun *run, UlpFinding *finding)
+{
+    double noise = 0;
+    for (UlpCostBuild build = 0; build < ULP_BUILD_LEFT; build++) {
+        for (UlpWorkload workload = 0; workload < ULP_WORKLOADS; workload++) {
+            const UlpTiming *timing = &run->builds[build].timings[workload];
+            noise = fmax(noise, timing->spread / timing->seconds);
+        }
+    }
+    if (1 + 2 * noise > negligible)
+        ulp_finding_add_detail(finding,
+                               _("The times scatter by %.0f %%, so the device is probably busy "
+                                 "with something else."),
+                               100 * noise);
+}
+
+static UlpFinding *judge_price(const UlpCostRun *run, UlpResult *result)
+{
+    const UlpCostOutcome *correct = &run->builds[ULP_BUILD_CORRECT];
+    const UlpCostOutcome *approximate = &run->builds[ULP_BUILD_APPROXIMATE];
+    if (!rounds_correctly(correct))
+        return ulp_finding_new(cause_of(correct), ULP_ACCURATE, result,
+                               _("No flag makes this device round correctly: at best, it misrounds "
+                                 "%.1f %% of divisions and %.1f %% of square roots."),
+                               100 * correct->misrounded_quotients,
+                               100 * correct->misrounded_roots);
+    if (approximate->same_code || rounds_correctly(approximate))
+        return ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, result,
+                               _("Leave correct rounding on: for this type, turning it off gives "
+                                 "this device no other division or square root."));
+    UlpFinding *finding = ulp_finding_new(
+        ULP_CAUSE_NONE, ULP_ACCURATE, result,
+        worst_ratio(run, ULP_BUILD_APPROXIMATE) < negligible
+            ? _("Correct rounding is nearly free on this device: Mandelbrot takes %.2f times as "
+                "long with it, and n-body %.2f times.")
+            : _("With correct rounding, Mandelbrot takes %.2f times as long on this device, and "
+                "n-body %.2f times. Kernels that divide less, or wait for memory, pay less."),
+        ulp_cost_ratio(run, ULP_BUILD_APPROXIMATE, ULP_WORKLOAD_MANDELBROT),
+        ulp_cost_ratio(run, ULP_BUILD_APPROXIMATE, ULP_WORKLOAD_BODIES));
+    ulp_finding_add_detail(
+        finding,
+        _("Without it, %.1f %% of divisions and %.1f %% of square roots are misrounded, %zu of %d "
+          "pixels change, and the largest n-body error goes from %s to %s."),
+        100 * approximate->misrounded_quotients, 100 * approximate->misrounded_roots,
+        approximate->changed_pixels, ULP_IMAGE_PIXELS, ulp_brief(correct->pull_error).text,
+        ulp_brief(approximate->pull_error).text);
+    return finding;
+}
+
+/* NULL where the user's flags change nothing. */
+static UlpFinding *judge_flags(const UlpCostRun *run, const UlpSetup *setup, UlpResult *result)
+{
+    const UlpCostOutcome *correct = &run->builds[ULP_BUILD_CORRECT];
+    const UlpCostOutcome *current = &run->builds[ULP_BUILD_CURRENT];
+    const bool unchanged = current->changed_pixels == 0 &&
+                           current->pull_error == correct->pull_error &&
+                           cause_of(current) == cause_of(correct);
+    if (current->same_code || unchanged)
+        return NULL;
+    const bool misrounds = rounds_correctly(correct) && !rounds_correctly(current);
+    UlpFinding *finding = ulp_finding_new(
+        misrounds ? cause_of(current) : ULP_CAUSE_OPTIMIZER,
+        ulp_grade_of(setup->type, current->pull_error), result,
+        _("As you build it now, %zu of %d pixels differ from the correctly rounded image, which "
+          "takes %.2f times as long; correct n-body takes %.2f times as long."),
+        current->changed_pixels, ULP_IMAGE_PIXELS,
+        ulp_cost_ratio(run, ULP_BUILD_CURRENT, ULP_WORKLOAD_MANDELBROT),
+        ulp_cost_ratio(run, ULP_BUILD_CURRENT, ULP_WORKLOAD_BODIES));
+    ulp_finding_add_detail(finding,
+                           _("This build misrounds %.1f %% of divisions and %.1f %% of square "
+                             "roots, and its largest n-body error is %s."),
+                           100 * current->misrounded_quotients, 100 * current->misrounded_roots,
+                           ulp_brief(current->pull_error).text);
+    if (rounds_correctly(correct)) {
+        g_autofree char *summary =
+            *correct->flags != '\0'
+                ? g_strdup_printf(_("For correct rounding, build with just %s."), correct->flags)
+                : g_strdup(_("For correct rounding, build without flags."));
+        ulp_finding_set_fix(finding, correct->flags, setup->fma, true, summary)->cost =
+            worst_ratio(run, ULP_BUILD_CURRENT);
+    }
+    return finding;
+}
+
+static bool run_cost(UlpJob *job, const UlpRequest *request, GError **error)
+{
+    g_auto(UlpSides) sides = {0};
+    g_auto(UlpCostRun) run = {0};
+    if (!ulp_sides_init(&sides, job, request, error) || !ulp_cost_run(&run, &sides, request, error))
+        return false;
+    g_autoptr(UlpResult) result = ulp_cost_result(&run, &sides, request);
+    g_autoptr(UlpFinding) price = judge_price(&run, result);
+    g_autoptr(UlpFinding) flags = judge_flags(&run, &sides.device, result);
+    mention_noise(&run, price);
+    ulp_report_add_finding(job->report, price);
+    if (flags != NULL)
+        ulp_report_add_finding(job->report, flags);
+    return true;
+}
+
+static const UlpParameter parameters[] = {
+    {"rounds", N_("Rounds"), N_("How often to time each build"), ULP_PARAMETER_INTEGER, "9",
+     .minimum = 3, .maximum = ULP_MAX_COST_ROUNDS},
+    ULP_AGAINST_PARAMETERS,
+    {0},
+};
+
+const UlpProbe ulp_probe_cost = {
+    .name = "cost",
+    .title = N_("Cost of Correctness"),
+    .help = N_("Times correct against approximate division and square root, and counts the pixels "
+               "that change."),
+    .page = ULP_PAGE_SIMULATIONS,
+    .parameters = parameters,
+    .informs_only = true,
+    .run = run_cost,
+};

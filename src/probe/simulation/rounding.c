@@ -1,0 +1,41 @@
+#include "probe/simulation/rounding.h"
+
+static const UlpFlags correct_flag = ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED);
+static const UlpFlags approximate_flags =
+    ULP_FLAG(ULP_FLAG_CUDA_APPROXIMATE_DIVIDE) | ULP_FLAG(ULP_FLAG_CUDA_APPROXIMATE_SQRT);
+
+static UlpFlags correct_flag_of(const UlpDeviceInfo *device)
+{
+    return ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, device) == NULL ? correct_flag : 0;
+}
+
+char *ulp_strict_options(const UlpDeviceInfo *device, const char *options, UlpDivide divide)
+{
+    const UlpFlags named = ulp_flags_parse(device->api, options, NULL);
+    UlpFlags kept = 0;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if (ulp_flags_licence(device->api, ulp_flag(id)->option) == 0)
+            kept |= named & ULP_FLAG(id) & ~correct_flag;
+
+    const UlpFlags approximate = approximate_flags & ulp_flags_of_api(device->api);
+    if (divide == ULP_DIVIDE_CORRECT)
+        return ulp_flags_to_string(kept | correct_flag_of(device), NULL);
+    if (divide == ULP_DIVIDE_APPROXIMATE)
+        return ulp_flags_to_string(kept | approximate, NULL);
+    const UlpLicence licence = ulp_flags_licence(device->api, options);
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if ((ulp_flag(id)->licence & licence) != 0)
+            kept |= approximate & ULP_FLAG(id);
+    return ulp_flags_to_string(kept | (named & correct_flag), NULL);
+}
+
+char *ulp_options_with_correct_divide(const UlpDeviceInfo *device, const char *options)
+{
+    g_autofree char *unknown = NULL;
+    const UlpFlags named = ulp_flags_parse(device->api, options, &unknown) & ~approximate_flags;
+    g_autoptr(GString) extra = g_string_new(unknown);
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        if ((ulp_flags_closure(named) & approximate_flags & ULP_FLAG(id)) != 0)
+            g_string_append_printf(extra, " %s", ulp_flag(id)->opposite);
+    return ulp_flags_to_string(named | correct_flag_of(device), g_strchug(extra->str));
+}

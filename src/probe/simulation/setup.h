@@ -1,0 +1,55 @@
+/* What all simulations share: where and how a kernel runs, and running it in short launches. */
+#pragma once
+
+#include "probe/job.h"
+
+/* A device with its build settings. It owns nothing, so a copy with one field changed is the way
+ * to try another setting. */
+typedef struct {
+    const UlpJob *job;
+    UlpDevice *device;
+    const char *flags;
+    UlpFma fma;
+    UlpType type;
+    /* The part of the job's progress that a run covers; it reports none where they are equal. */
+    double progress_from, progress_to;
+} UlpSetup;
+
+typedef struct {
+    UlpSetup device;
+    UlpSetup cpu;  /* no flags, FMA off */
+    UlpSetup left; /* what the device is compared with: `cpu`, unless `against` */
+    bool against;
+    char *device_title, *left_title; /* with their flags */
+    UlpRequest *left_request;
+} UlpSides;
+
+/* Finds the request's devices. The sides borrow from the job and the request. */
+bool ulp_sides_init(UlpSides *sides, UlpJob *job, const UlpRequest *request, GError **error);
+void ulp_sides_clear(UlpSides *sides);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UlpSides, ulp_sides_clear)
+
+UlpSetup ulp_setup_with(const UlpSetup *setup, const char *flags, UlpFma fma);
+UlpSetup ulp_setup_during(const UlpSetup *setup, double progress_from, double progress_to);
+void ulp_setup_progress(const UlpSetup *setup, double fraction);
+const UlpDeviceInfo *ulp_setup_info(const UlpSetup *setup);
+
+void ulp_setup_prepare(const UlpSetup *setup, const char *file);
+UlpProgram *ulp_setup_build(const UlpSetup *setup, const char *file, GError **error);
+
+/* For `count` values of the setup's type. `values` may be NULL. */
+UlpBuffer *ulp_setup_buffer(const UlpSetup *setup, size_t count, const double *values,
+                            GError **error);
+bool ulp_setup_read(const UlpSetup *setup, UlpBuffer *buffer, size_t count, double *values,
+                    GError **error);
+bool ulp_setup_launch(const UlpSetup *setup, const UlpLaunch *launch, double *seconds,
+                      GError **error);
+
+/* Runs a launch's items in batches that keep the desktop alive. The kernel's first two arguments
+ * are filled in: the batch's first item and its end. `operations`, roughly those of one item, size
+ * the first batch. `seconds`, unless NULL, gets the time that a warm device took. */
+bool ulp_setup_launch_in_batches(const UlpSetup *setup, const UlpLaunch *launch, double operations,
+                                 double *seconds, GError **error);
+
+/* Where two runs first differ in their bits; `count` if nowhere. */
+size_t ulp_first_difference(const double *a, const double *b, size_t count);
