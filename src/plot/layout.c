@@ -164,7 +164,7 @@ static double place_head(UlpFrame *frame, const UlpFrame *above, const UlpPlot *
                         frame->first_panel.width, 4);
         tallest = MAX(tallest, frame->headings[i].height);
     }
-    top += tallest;
+    top += plot->look.bare_panels && above == NULL ? 2.1 * em : tallest;
     frame->headings_top = top;
     return round(top + 0.35 * em + (has_labelled_guide(frame, true) ? 1.3 * em : 0));
 }

@@ -16,7 +16,7 @@ typedef struct {
     bool dark;
     bool high_contrast;
     bool transparent;        /* paint no background, for drawing on a card */
-    bool bare_panels;        /* leave out the panels' headings: the caller shows its own */
+    bool bare_panels;        /* leave an empty strip for the caller's own panel headings */
     double font_scale;       /* 0 counts as 1 */
     const char *font_family; /* copied; NULL for the default */
 } UlpPlotLook;
