@@ -12,3 +12,7 @@ window_test = {
   'depends': [compiled_schema],
   'wrapper': xvfb_run.found() ? [xvfb_run, '-a', '-s', '-screen 0 1920x1080x24 -noreset'] : [],
 }
+
+foreach name : ['functions', 'reports', 'window']
+  tests += window_test + {'name': 'app/' + name}
+endforeach

@@ -209,7 +209,6 @@ static void ulp_functions_page_init(UlpFunctionsPage *self)
     self->plot = ulp_result_view_plot(result_view);
     self->heads = ULP_PANEL_HEADS(ulp_panel_heads_new());
     self->one_input = g_object_new(ULP_TYPE_ONE_INPUT, NULL);
-    ulp_plot_view_set_bare_panels(self->plot, true);
     ulp_result_view_add_heading(result_view, GTK_WIDGET(self->heads));
     ulp_pins_attach(self->view);
     ulp_result_view_add_footer(result_view, GTK_WIDGET(self->one_input));

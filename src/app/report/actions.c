@@ -145,10 +145,17 @@ static bool page_would_lose_work(UlpWindow *window, UlpPageView *page)
            !ulp_collection_has(collection_of(window), ulp_page_view_report(page));
 }
 
+static void close_now(gpointer context)
+{
+    g_autoptr(GtkWindow) window = context;
+    g_object_set_data(G_OBJECT(window), may_close_key, window);
+    gtk_window_close(window);
+}
+
+/* Later, since the dialog that calls this must not outlive its window. */
 static void close_anyway(UlpWindow *window)
 {
-    g_object_set_data(G_OBJECT(window), may_close_key, window);
-    gtk_window_close(GTK_WINDOW(window));
+    g_idle_add_once(close_now, g_object_ref(window));
 }
 
 static void save_and_close(GtkWidget *window, const char *path)

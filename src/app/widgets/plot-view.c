@@ -213,6 +213,20 @@ void ulp_plot_view_set_bare_panels(UlpPlotView *self, bool bare)
     apply_look(self);
 }
 
+bool ulp_plot_view_heading_area(UlpPlotView *self, GdkRectangle *area)
+{
+    const UlpPlot *plot = ulp_plot_view_drawn_plot(self);
+    cairo_rectangle_t first;
+    if (plot == NULL || !ulp_plot_panel_area(plot, 0, &first))
+        return false;
+    cairo_rectangle_t last = first;
+    cairo_rectangle_t next;
+    for (size_t i = 1; ulp_plot_panel_area(plot, i, &next); i++)
+        last = next;
+    *area = (GdkRectangle){(int)first.x, 0, (int)(last.x + last.width - first.x), (int)first.y};
+    return true;
+}
+
 bool ulp_plot_view_can_zoom(UlpPlotView *self)
 {
     return self->plot != NULL && ulp_plot_can_zoom(self->plot);

@@ -29,6 +29,8 @@ void ulp_plot_view_clear_overlays(UlpPlotView *self);
 
 /* For a page that shows the panels' headings itself. */
 void ulp_plot_view_set_bare_panels(UlpPlotView *self, bool bare);
+/* The room that they then have: as wide as the panels, and ending at their top. False if empty. */
+bool ulp_plot_view_heading_area(UlpPlotView *self, GdkRectangle *area);
 
 bool ulp_plot_view_can_zoom(UlpPlotView *self);
 /* False while the whole is in sight. `range` may be NULL. */

@@ -27,7 +27,7 @@ struct _UlpResultView {
     GtkWidget *zoom_reset;
     GtkToggleButton *show_data;
     UlpExportButton *export;
-    GtkBox *headings;
+    GtkOverlay *headings;
     UlpPlotView *plot;
     GtkBox *footers;
     GtkBox *data;
@@ -81,6 +81,7 @@ static void update_data(UlpResultView *self)
 static void on_zoomed(UlpResultView *self)
 {
     gtk_widget_set_sensitive(self->zoom_reset, ulp_plot_view_zoom_range(self->plot, NULL));
+    gtk_widget_queue_allocate(GTK_WIDGET(self->headings));
 }
 
 static void update_plot(UlpResultView *self)
@@ -229,7 +230,22 @@ UlpPlotView *ulp_result_view_plot(UlpResultView *self)
 
 void ulp_result_view_add_heading(UlpResultView *self, GtkWidget *heading)
 {
-    gtk_box_append(self->headings, heading);
+    ulp_plot_view_set_bare_panels(self->plot, true);
+    gtk_overlay_add_overlay(self->headings, heading);
+}
+
+static gboolean place_heading(UlpResultView *self, GtkWidget *heading, GdkRectangle *place)
+{
+    graphene_point_t origin;
+    if (!ulp_plot_view_heading_area(self->plot, place) ||
+        !gtk_widget_compute_point(GTK_WIDGET(self->plot), GTK_WIDGET(self->headings),
+                                  &GRAPHENE_POINT_INIT(0, 0), &origin))
+        return FALSE;
+    GtkRequisition least;
+    gtk_widget_get_preferred_size(heading, &least, NULL);
+    *place = (GdkRectangle){(int)origin.x + place->x, (int)origin.y + place->height - least.height,
+                            MAX(place->width, least.width), least.height};
+    return TRUE;
 }
 
 void ulp_result_view_add_tool(UlpResultView *self, GtkWidget *tool)
@@ -293,6 +309,7 @@ static void ulp_result_view_class_init(UlpResultViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpResultView, sections);
     gtk_widget_class_bind_template_callback(widget_class, update_data);
     gtk_widget_class_bind_template_callback(widget_class, on_zoomed);
+    gtk_widget_class_bind_template_callback(widget_class, place_heading);
     gtk_widget_class_bind_template_callback(widget_class, on_zoom_in);
     gtk_widget_class_bind_template_callback(widget_class, on_zoom_out);
     gtk_widget_class_bind_template_callback(widget_class, on_zoom_reset);

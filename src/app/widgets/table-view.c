@@ -40,9 +40,21 @@ static const char *heading_of(const UlpColumn *column)
     return column->label != NULL ? column->label : column->name;
 }
 
+/* Exact values come as text, and should line up as other numbers do. */
+static bool holds_words(const UlpColumn *column)
+{
+    for (size_t row = 0; column->kind == ULP_KIND_TEXT && row < MOST_GRID_ROWS; row++) {
+        char *end = NULL;
+        g_ascii_strtod(ulp_column_text(column, row), &end);
+        if (*end != '\0')
+            return true;
+    }
+    return false;
+}
+
 static GtkWidget *cell_new(const UlpColumn *column, const char *text, glong unwrapped)
 {
-    const bool is_text = column->kind == ULP_KIND_TEXT;
+    const bool is_text = holds_words(column);
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", is_text ? 0.0 : 1.0,
                                     "yalign", 0.0, "hexpand", TRUE, NULL);
     gtk_widget_add_css_class(label, "numeric");
