@@ -144,7 +144,8 @@ static void test_replay_beside_the_original(UlpDevice *device, TestBackEnd back_
 {
     g_autoptr(UlpReport) report = sweep(device, "", "exp(x)");
     GtkWindow *window = test_window_open("%s --page report --size 1600x1000", saved(report, "a.json"));
-    test_assert_shows(test_find(window, GTK_TYPE_BOX, "banner"), ulp_device_info(device)->name);
+    g_autofree char *title = ulp_device_info_title(ulp_device_info(device));
+    test_assert_shows(test_find(window, GTK_TYPE_BOX, "banner"), title);
     test_press(test_find(window, ADW_TYPE_ACTION_ROW, "replay_row"), "Replay");
     test_window_settle(window);
     test_assert_shows(window, "Reproduced bit for bit");

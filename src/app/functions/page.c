@@ -121,11 +121,10 @@ static void on_report(UlpFunctionsPage *self, UlpReport *report, gboolean comple
         return;
     ulp_report_view_set_report(self->view, report);
     ulp_page_view_set_report(ULP_PAGE_VIEW(self), complete ? report : NULL);
-    if (!complete)
-        return;
     ulp_one_input_follow(self->one_input, ((UlpResult *)report->results->pdata[0])->request,
                          self->varied);
-    on_zoomed(self);
+    if (complete)
+        on_zoomed(self);
 }
 
 static void on_result_shown(UlpFunctionsPage *self)

@@ -13,11 +13,16 @@ static void add_fact(AdwPreferencesGroup *group, const char *title, const char *
 {
     if (*text == '\0')
         return;
-    GtkWidget *row = ulp_row_new(title, NULL);
-    GtkWidget *value = ulp_text_new(text, "dim-label");
-    g_object_set(value, "xalign", 1.0, "justify", GTK_JUSTIFY_RIGHT, "max-width-chars", 34,
-                 "margin-top", 6, "margin-bottom", 6, NULL);
-    adw_action_row_add_suffix(ADW_ACTION_ROW(row), value);
+    GtkWidget *value = ulp_text_new(text, NULL);
+    g_object_set(value, "xalign", 1.0, "justify", GTK_JUSTIFY_RIGHT, "hexpand", TRUE, NULL);
+    GtkWidget *name = gtk_label_new(title);
+    gtk_widget_add_css_class(name, "dim-label");
+    GtkWidget *line = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 24);
+    gtk_widget_add_css_class(line, "fact");
+    gtk_box_append(GTK_BOX(line), name);
+    gtk_box_append(GTK_BOX(line), value);
+    GtkWidget *row = g_object_new(ADW_TYPE_PREFERENCES_ROW, "child", line, "activatable", FALSE, NULL);
+    ulp_name_widget(row, title);
     adw_preferences_group_add(group, row);
 }
 

@@ -90,8 +90,10 @@ static void on_slow(gpointer context)
 static void on_progress(double fraction, gpointer context)
 {
     UlpRunner *self = context;
-    self->has_fraction = fraction > 0;
-    gtk_progress_bar_set_fraction(self->progress, fraction);
+    /* After the measuring, finding the cause takes a time that nobody knows. */
+    self->has_fraction = fraction > 0 && fraction < 1;
+    if (fraction < 1)
+        gtk_progress_bar_set_fraction(self->progress, fraction);
     /* Translators: a percentage, as in "71 %". */
     g_autofree char *percent = g_strdup_printf(_("%d %%"), (int)(100 * fraction));
     gtk_label_set_text(self->percent, self->has_fraction ? percent : "");
