@@ -5,11 +5,13 @@
 
 typedef struct {
     UlpReport *report;
+    bool hides_flags;
 } UlpPageViewPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(UlpPageView, ulp_page_view, ADW_TYPE_BIN)
 
 static guint report_changed;
+static guint flags_hidden_changed;
 
 #define DECLARE_PAGE(name) extern const UlpPageInfo ulp_page_##name;
 ULP_EACH_PAGE(DECLARE_PAGE)
@@ -58,6 +60,19 @@ UlpReport *ulp_page_view_report(UlpPageView *page)
     return own->report;
 }
 
+void ulp_page_view_set_uses_flags(UlpPageView *page, bool uses_flags)
+{
+    UlpPageViewPrivate *own = ulp_page_view_get_instance_private(page);
+    own->hides_flags = !uses_flags;
+    g_signal_emit(page, flags_hidden_changed, 0);
+}
+
+bool ulp_page_view_hides_flags(UlpPageView *page)
+{
+    const UlpPageViewPrivate *own = ulp_page_view_get_instance_private(page);
+    return own->hides_flags;
+}
+
 static void ulp_page_view_finalize(GObject *object)
 {
     UlpPageViewPrivate *own = ulp_page_view_get_instance_private(ULP_PAGE_VIEW(object));
@@ -70,6 +85,8 @@ static void ulp_page_view_class_init(UlpPageViewClass *class)
     G_OBJECT_CLASS(class)->finalize = ulp_page_view_finalize;
     report_changed = g_signal_new("report-changed", ULP_TYPE_PAGE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
                                   NULL, NULL, G_TYPE_NONE, 0);
+    flags_hidden_changed = g_signal_new("flags-hidden-changed", ULP_TYPE_PAGE_VIEW,
+                                        G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void ulp_page_view_init(UlpPageView *page G_GNUC_UNUSED)

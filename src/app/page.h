@@ -63,3 +63,8 @@ const UlpPageInfo *ulp_page_of_probe(const char *probe);
  * Report act on. Keeps a reference, and emits "report-changed". */
 void ulp_page_view_set_report(UlpPageView *page, UlpReport *report);
 UlpReport *ulp_page_view_report(UlpPageView *page);
+
+/* For a page that uses the flags only at times: hides them in the sidebar, or shows them again. It
+ * does not change when `refresh` is called. Emits "flags-hidden-changed". */
+void ulp_page_view_set_uses_flags(UlpPageView *page, bool uses_flags);
+bool ulp_page_view_hides_flags(UlpPageView *page);

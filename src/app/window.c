@@ -79,7 +79,8 @@ static void on_page_changed(UlpWindow *self)
     const UlpPageInfo *info = self->pages != NULL ? ulp_page_stack_current(self->pages) : NULL;
     if (info == NULL)
         return;
-    const bool with_flags = info->uses_flags && ulp_session_saved(self->session) == NULL;
+    const bool with_flags = info->uses_flags && ulp_session_saved(self->session) == NULL &&
+                            !ulp_page_view_hides_flags(ulp_page_stack_page(self->pages, info));
     gtk_widget_set_visible(GTK_WIDGET(self->flags), with_flags);
     gtk_widget_set_visible(self->options_bar, with_flags);
 }
@@ -161,6 +162,9 @@ UlpWindow *ulp_window_new(GtkApplication *application, UlpSession *session, GSet
     g_autoptr(GVariant) drafts =
         self->settings != NULL ? g_settings_get_value(settings, "drafts") : NULL;
     self->pages = ulp_page_stack_new(self->stack, drafts);
+    for (const UlpPageInfo *const *info = ulp_pages(); saved == NULL && *info != NULL; info++)
+        g_signal_connect_object(ulp_page_stack_page(self->pages, *info), "flags-hidden-changed",
+                                G_CALLBACK(on_page_changed), self, G_CONNECT_SWAPPED);
     ulp_report_actions_attach(self, self->stack);
     gtk_widget_set_visible(self->add_to_report, saved == NULL);
     if (settings != NULL)

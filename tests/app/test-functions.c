@@ -55,7 +55,8 @@ static void test_opens_on_a_result(UlpDevice *device, TestBackEnd back_end G_GNU
 {
     GtkWindow *window = test_window_open("--page functions --device %s", id_of(device));
     g_assert_cmpstr(drawn_request(window)->device, ==, id_of(device));
-    g_assert_cmpfloat(ulp_result_number(ulp_plot_view_result(plot_of(window)), "inputs"), ==, 200000);
+    g_assert_cmpfloat(ulp_result_number(ulp_plot_view_result(plot_of(window)), "inputs"), ==,
+                      200000);
     test_assert_shows(window, ((const UlpFinding *)report_of(window)->findings->pdata[0])->summary);
     test_window_close(window);
 }
@@ -114,7 +115,8 @@ static void test_each_api_keeps_its_flags(UlpDevice *device, TestBackEnd back_en
     test_window_close(window);
 }
 
-static void test_a_refused_flag_keeps_the_plot(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+static void test_a_refused_flag_keeps_the_plot(UlpDevice *device,
+                                               TestBackEnd back_end G_GNUC_UNUSED)
 {
     GtkWindow *window = open_functions(id_of(device), "");
     const UlpResult *good = ulp_plot_view_result(plot_of(window));
@@ -165,8 +167,10 @@ static void test_every_input(void)
 {
     GtkWindow *window = open_functions("cpu", "--type f16");
     press(window, "Every Input");
-    g_assert_cmpfloat(ulp_result_number(ulp_plot_view_result(plot_of(window)), "inputs"), ==, 65536);
-    gtk_drop_down_set_selected(GTK_DROP_DOWN(test_find(window, GTK_TYPE_DROP_DOWN, "type")), ULP_F64);
+    g_assert_cmpfloat(ulp_result_number(ulp_plot_view_result(plot_of(window)), "inputs"), ==,
+                      65536);
+    gtk_drop_down_set_selected(GTK_DROP_DOWN(test_find(window, GTK_TYPE_DROP_DOWN, "type")),
+                               ULP_F64);
     test_window_settle(window);
     g_assert_cmpint(drawn_request(window)->type, ==, ULP_F64);
     g_assert_false(gtk_widget_is_sensitive(test_control(window, "Every Input")));
@@ -229,11 +233,13 @@ int main(int argc, char **argv)
     test_app_init(&argc, &argv);
     test_add_on_devices("/functions/opens-on-a-result", TEST_CPU | TEST_POCL | TEST_CUDA,
                         test_opens_on_a_result);
-    test_add_on_devices("/functions/flag-and-fix", TEST_INTEL, test_a_flag_reruns_and_the_fix_undoes_it);
+    test_add_on_devices("/functions/flag-and-fix", TEST_INTEL,
+                        test_a_flag_reruns_and_the_fix_undoes_it);
     test_add_on_devices("/functions/implied-and-extra-flags", TEST_INTEL | TEST_NVIDIA_OPENCL,
                         test_implied_and_extra_flags);
     test_add_on_devices("/functions/flags-by-api", TEST_POCL, test_each_api_keeps_its_flags);
-    test_add_on_devices("/functions/refused-flag", TEST_POCL | TEST_CUDA, test_a_refused_flag_keeps_the_plot);
+    test_add_on_devices("/functions/refused-flag", TEST_POCL | TEST_CUDA,
+                        test_a_refused_flag_keeps_the_plot);
     g_test_add_func("/functions/bad-input", test_bad_input_keeps_the_plot);
     g_test_add_func("/functions/catalogue-and-inputs", test_catalogue_and_inputs);
     g_test_add_func("/functions/every-input", test_every_input);

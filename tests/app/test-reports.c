@@ -46,7 +46,8 @@ static GtkWindow *newest_window(GtkWindow *any)
 
 static GtkWindow *shown_dialog(GtkWindow *window)
 {
-    TEST_WAIT_UNTIL(test_dialog_of(window) != NULL && gtk_widget_get_mapped(GTK_WIDGET(test_dialog_of(window))));
+    TEST_WAIT_UNTIL(test_dialog_of(window) != NULL &&
+                    gtk_widget_get_mapped(GTK_WIDGET(test_dialog_of(window))));
     return test_dialog_of(window);
 }
 
@@ -108,7 +109,8 @@ static void test_failures_change_nothing(void)
 {
     GtkWindow *window = test_window_open("--device cpu --formula 'sin(x)' --set samples=2000");
     const char *damaged = path_of("damaged.json");
-    g_assert_true(g_file_set_contents(damaged, "{\"format\": \"ulpscope-report\", \"ver", -1, NULL));
+    g_assert_true(
+        g_file_set_contents(damaged, "{\"format\": \"ulpscope-report\", \"ver", -1, NULL));
     ulp_open_report_file(GTK_WIDGET(window), damaged);
     test_assert_shows(shown_dialog(window), "damaged.json");
     test_press(shown_dialog(window), "Close");
@@ -143,7 +145,8 @@ static void test_closing_asks_only_about_unsaved_work(void)
 static void test_replay_beside_the_original(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     g_autoptr(UlpReport) report = sweep(device, "", "exp(x)");
-    GtkWindow *window = test_window_open("%s --page report --size 1600x1000", saved(report, "a.json"));
+    GtkWindow *window =
+        test_window_open("%s --page report --size 1600x1000", saved(report, "a.json"));
     g_autofree char *title = ulp_device_info_title(ulp_device_info(device));
     test_assert_shows(test_find(window, GTK_TYPE_BOX, "banner"), title);
     test_press(test_find(window, ADW_TYPE_ACTION_ROW, "replay_row"), "Replay");
@@ -207,7 +210,8 @@ static void test_text_stays_text(void)
     ulp_result_add_text(result, "key", tricky, tricky);
     ulp_result_add_listing(result, "log", tricky, tricky);
     ulp_column_add_text(
-        ulp_table_add_column(ulp_result_add_table(result, "t", tricky), "c", tricky, ULP_KIND_TEXT), tricky);
+        ulp_table_add_column(ulp_result_add_table(result, "t", tricky), "c", tricky, ULP_KIND_TEXT),
+        tricky);
     ulp_result_add_figure(result, tricky, tricky, tricky, tricky);
     g_autoptr(UlpFinding) finding =
         ulp_finding_new(ULP_CAUSE_UNKNOWN, ULP_BROKEN, result, "finding %s", tricky);
@@ -246,7 +250,8 @@ static void test_export_and_copy(void)
 {
     GtkWindow *window = test_window_open("--device cpu --formula 'sin(x)' --set samples=2000");
     UlpExportButton *button = ULP_EXPORT_BUTTON(test_find(window, ULP_TYPE_EXPORT_BUTTON, NULL));
-    static const char *const starts[][2] = {{"a.png", "\x89PNG"}, {"a.svg", "<?xml"}, {"a.pdf", "%PDF"}};
+    static const char *const starts[][2] = {
+        {"a.png", "\x89PNG"}, {"a.svg", "<?xml"}, {"a.pdf", "%PDF"}};
     for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
         ulp_export_button_save(button, path_of(starts[i][0]));
         assert_file_starts(path_of(starts[i][0]), starts[i][1]);
@@ -261,7 +266,8 @@ static void test_export_and_copy(void)
     test_window_settle(window);
     test_press(button, "Copy Picture");
     GdkClipboard *clipboard = gtk_widget_get_clipboard(GTK_WIDGET(window));
-    g_assert_true(gdk_content_formats_contain_mime_type(gdk_clipboard_get_formats(clipboard), "image/png"));
+    g_assert_true(
+        gdk_content_formats_contain_mime_type(gdk_clipboard_get_formats(clipboard), "image/png"));
 
     act(window, "copy-bug-report");
     g_autofree char *markdown = test_clipboard_text(window);

@@ -24,17 +24,23 @@ static UlpPageStack *pages_of(GtkWindow *window)
 
 static const UlpRequest *drawn_request(GtkWindow *window)
 {
-    return ulp_plot_view_result(ULP_PLOT_VIEW(test_find(window, ULP_TYPE_PLOT_VIEW, NULL)))->request;
+    return ulp_plot_view_result(ULP_PLOT_VIEW(test_find(window, ULP_TYPE_PLOT_VIEW, NULL)))
+        ->request;
 }
 
 static void test_bad_options(void)
 {
     static const char *const cases[][2] = {
-        {"--page nowhere", "nowhere"},     {"--size 900", "900"},
-        {"--size 10x10", "10x10"},         {"--fma sometimes", "sometimes"},
-        {"--type f128", "f128"},           {"--probe nothing", "nothing"},
-        {"--set novalue", "NAME=VALUE"},   {"--result 1", "--result"},
-        {"--probe neuron --set zz=1", "zz"}, {"a b --screenshot x.png", "one report"},
+        {"--page nowhere", "nowhere"},
+        {"--size 900", "900"},
+        {"--size 10x10", "10x10"},
+        {"--fma sometimes", "sometimes"},
+        {"--type f128", "f128"},
+        {"--probe nothing", "nothing"},
+        {"--set novalue", "NAME=VALUE"},
+        {"--result 1", "--result"},
+        {"--probe neuron --set zz=1", "zz"},
+        {"a b --screenshot x.png", "one report"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *command = g_strconcat("ulpscope ", cases[i][0], NULL);
@@ -49,9 +55,10 @@ static void test_bad_options(void)
 static int take_screenshot(const char *arguments, const char *path, char **errors)
 {
     g_autofree char *folder = g_path_get_dirname(g_getenv("ULPSCOPE_WORKER"));
-    g_autofree char *command = g_strdup_printf(
-        "env -u GSETTINGS_SCHEMA_DIR -u DBUS_SESSION_BUS_ADDRESS '%s/ulpscope' %s --screenshot '%s'",
-        folder, arguments, path);
+    g_autofree char *command =
+        g_strdup_printf("env -u GSETTINGS_SCHEMA_DIR -u DBUS_SESSION_BUS_ADDRESS '%s/ulpscope' %s "
+                        "--screenshot '%s'",
+                        folder, arguments, path);
     int status = 0;
     g_assert_true(g_spawn_command_line_sync(command, NULL, errors, &status, NULL));
     g_assert_true(WIFEXITED(status));
@@ -85,7 +92,8 @@ static void test_settings_come_back(UlpDevice *device, TestBackEnd back_end G_GN
     const char *id = ulp_device_info(device)->id;
     GtkWindow *window = test_window_open(
         "--device %s --flags=-cl-mad-enable --fma off --formula 'x*y' --set y=5 --set samples=999 "
-        "--set range=1:2 --type f64", id);
+        "--set range=1:2 --type f64",
+        id);
     ulp_page_stack_show(pages_of(window), ulp_page_find("report"));
     test_window_settle(window);
     GtkTextView *note = GTK_TEXT_VIEW(test_find(window, GTK_TYPE_TEXT_VIEW, "note"));
@@ -131,8 +139,10 @@ static void test_simulation_controls(void)
 
 static bool has_words(GtkWidget *widget)
 {
-    return gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) ||
-           gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+    return gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget),
+                                            GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+           gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget),
+                                            GTK_ACCESSIBLE_RELATION_LABELLED_BY);
 }
 
 static void assert_controls_are_named(GtkWindow *window)
@@ -142,14 +152,16 @@ static void assert_controls_are_named(GtkWindow *window)
         GtkWidget *parent = gtk_widget_get_parent(each);
         const bool is_part = GTK_IS_MENU_BUTTON(parent) || GTK_IS_DROP_DOWN(parent) ||
                              GTK_IS_SPIN_BUTTON(parent) || GTK_IS_WINDOW_CONTROLS(parent);
-        const bool is_button = GTK_IS_BUTTON(each) || GTK_IS_MENU_BUTTON(each) || GTK_IS_CHECK_BUTTON(each);
+        const bool is_button =
+            GTK_IS_BUTTON(each) || GTK_IS_MENU_BUTTON(each) || GTK_IS_CHECK_BUTTON(each);
         const bool is_field = GTK_IS_ENTRY(each) || GTK_IS_DROP_DOWN(each) || GTK_IS_SWITCH(each) ||
                               GTK_IS_TEXT_VIEW(each) || ULP_IS_PLOT_VIEW(each);
         if (!gtk_widget_get_mapped(each) || is_part || !(is_button || is_field) || has_words(each))
             continue;
         if (!is_button || test_find(each, GTK_TYPE_LABEL, NULL) == NULL)
             g_error("A %s (%s) in a %s has no accessible name", G_OBJECT_TYPE_NAME(each),
-                    gtk_buildable_get_buildable_id(GTK_BUILDABLE(each)), G_OBJECT_TYPE_NAME(parent));
+                    gtk_buildable_get_buildable_id(GTK_BUILDABLE(each)),
+                    G_OBJECT_TYPE_NAME(parent));
     }
 }
 
@@ -264,7 +276,8 @@ int main(int argc, char **argv)
     test_add_on_devices("/window/settings", TEST_POCL, test_settings_come_back);
     g_test_add_func("/window/simulation-controls", test_simulation_controls);
     g_test_add_data_func("/window/every-page", GINT_TO_POINTER(GTK_TEXT_DIR_LTR), test_every_page);
-    g_test_add_data_func("/window/right-to-left", GINT_TO_POINTER(GTK_TEXT_DIR_RTL), test_every_page);
+    g_test_add_data_func("/window/right-to-left", GINT_TO_POINTER(GTK_TEXT_DIR_RTL),
+                         test_every_page);
     g_test_add_func("/window/plot-access", test_a_plot_has_a_description_and_a_table);
     g_test_add_func("/window/closing-in-mid-run", test_closing_in_mid_run);
     test_add_on_devices("/window/rapid-toggles", TEST_POCL, test_rapid_toggles);

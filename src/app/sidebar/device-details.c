@@ -21,7 +21,8 @@ static void add_fact(AdwPreferencesGroup *group, const char *title, const char *
     gtk_widget_add_css_class(line, "fact");
     gtk_box_append(GTK_BOX(line), name);
     gtk_box_append(GTK_BOX(line), value);
-    GtkWidget *row = g_object_new(ADW_TYPE_PREFERENCES_ROW, "child", line, "activatable", FALSE, NULL);
+    GtkWidget *row =
+        g_object_new(ADW_TYPE_PREFERENCES_ROW, "child", line, "activatable", FALSE, NULL);
     ulp_name_widget(row, title);
     adw_preferences_group_add(group, row);
 }

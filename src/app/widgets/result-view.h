@@ -15,7 +15,8 @@ void ulp_result_view_set_result(UlpResultView *self, UlpReport *report, UlpResul
 /* The same one for the life of the view. */
 UlpPlotView *ulp_result_view_plot(UlpResultView *self);
 
-/* Puts a widget of the page's own in place of the panels' headings, among the plot's tools, or below the plot. */
+/* Puts a widget of the page's own in place of the panels' headings, among the plot's tools, or
+ * below the plot. */
 void ulp_result_view_add_heading(UlpResultView *self, GtkWidget *heading);
 void ulp_result_view_add_tool(UlpResultView *self, GtkWidget *tool);
 void ulp_result_view_add_footer(UlpResultView *self, GtkWidget *footer);
