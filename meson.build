@@ -10,6 +10,7 @@ glib_floor = '2.74'
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')
+i18n = import('i18n')
 
 config = configuration_data()
 config.set_quoted('ULP_APP_ID', app_id)
@@ -43,6 +44,7 @@ cpu_kernels = []  # kernel files that the `cpu` device runs
 probes = []       # the registry: NAME stands for `const UlpProbe ulp_probe_NAME`
 
 subdir('kernels')
+subdir('po')
 subdir('data')
 subdir('src')
 if get_option('tests')
