@@ -15,7 +15,7 @@ if get_option('window')
   subdir('app')
 endif
 foreach folder : ['core', 'formula', 'import', 'device', 'plot', 'report', 'cli', 'checkup',
-                  'simulation', 'explain', 'case']
+                  'simulation', 'explain', 'case', 'fault', 'fuzz', 'ship']
   subdir(folder)
 endforeach
 

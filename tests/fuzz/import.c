@@ -1,0 +1,51 @@
+#include "fuzz/target.h"
+#include "import/reader.h"
+
+static bool read_numbers(const uint8_t *bytes, size_t size, const char *label,
+                         const UlpImportOptions *options)
+{
+    enum {
+        MOST_VALUES = 1 << 16,
+    };
+    g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_data(bytes, (gssize)size, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpNumbers) numbers =
+        ulp_numbers_read(stream, label, options, MOST_VALUES, NULL, &error);
+    if (numbers == NULL)
+        return fuzz_refused(error);
+    const UlpImportInfo *info = ulp_reader_info(numbers->reader);
+    g_assert_cmpuint(numbers->count, >, 0);
+    g_assert_cmpuint(numbers->count, ==, info->count);
+    for (size_t i = 0; i < numbers->count; i++)
+        g_assert_cmpfloat(numbers->radii[i], >=, 0);
+    for (guint i = 0; i < info->notes->len; i++)
+        fuzz_check_text(info->notes->pdata[i]);
+    for (char **heading = info->headings; heading != NULL && *heading != NULL; heading++)
+        fuzz_check_text(*heading);
+    g_autofree char *description = ulp_reader_describe(numbers->reader);
+    fuzz_check_text(description);
+    return true;
+}
+
+bool fuzz_pasted(const uint8_t *bytes, size_t size)
+{
+    static const UlpImportOptions variants[] = {
+        {.type = ULP_F32},
+        {.type = ULP_F64, .decimal = "comma"},
+        {.type = ULP_F16, .decimal = "point", .column = "2,1"},
+    };
+    bool accepted = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++)
+        accepted |= read_numbers(bytes, size, "pasted text", &variants[i]);
+    return accepted;
+}
+
+bool fuzz_npy(const uint8_t *bytes, size_t size)
+{
+    return read_numbers(bytes, size, "data.npy", &(UlpImportOptions){.type = ULP_F32});
+}
+
+bool fuzz_pfm(const uint8_t *bytes, size_t size)
+{
+    return read_numbers(bytes, size, "image.pfm", &(UlpImportOptions){.type = ULP_F32});
+}
