@@ -11,6 +11,11 @@
 #define INPUT(k) inputs[(k) * (size_t)width + GLOBAL_ID]
 #endif
 
+/* Defining this among the flags plants a fault, to see that it is found. */
+#ifndef OUTPUT
+#define OUTPUT out0
+#endif
+
 #define FORMULA_KERNEL(name)                                                                       \
     KERNEL(name, GLOBAL const real *RESTRICT inputs, GLOBAL real *RESTRICT outputs, uint width,    \
            uint counted, uint first_bits)

@@ -36,7 +36,7 @@ static bool append_kernel(GString *text, unsigned index, const UlpDevice *device
     for (size_t i = 0; i < ulp_formula_input_count(formula); i++)
         g_string_append_printf(text, "    const real in%zu = INPUT(%zu);\n", i, i);
     g_string_append_printf(text,
-                           "%s\n    outputs[GLOBAL_ID] = out0;\n}\nFORMULA_ENTRY(formula%u)\n",
+                           "%s\n    outputs[GLOBAL_ID] = OUTPUT;\n}\nFORMULA_ENTRY(formula%u)\n",
                            g_strchomp(statements), index);
     return true;
 }

@@ -1,0 +1,10 @@
+subdir('stand-in')
+
+tests += [
+  {'name': 'device/kernels'},
+  {'name': 'device/eval'},
+  {'name': 'device/sweep', 'sources': files('sweeps.c')},
+  {'name': 'device/exhaustive', 'sources': files('sweeps.c'), 'timeout': 600},
+  {'name': 'device/cuda', 'depends': [stand_in_cuda]},
+  {'name': 'device/drivers', 'depends': faulty_icds},
+]

@@ -97,3 +97,19 @@ UlpReport *test_run(const UlpRequest *request, GError **error)
     g_assert_no_error(failure);
     return report;
 }
+
+GPtrArray *test_rows_for(const char *file, TestBackEnd back_end)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(g_test_get_filename(G_TEST_DIST, "cases", file, NULL), &text,
+                                      NULL, NULL));
+    g_autofree char *start =
+        g_strconcat(back_ends_known[g_bit_nth_lsf(back_end, -1)].name, "\t", NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GPtrArray *rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (char **line = lines; *line != NULL; line++)
+        if (g_str_has_prefix(*line, start))
+            g_ptr_array_add(rows, g_strsplit(*line, "\t", -1));
+    g_assert_cmpuint(rows->len, >, 0);
+    return rows;
+}

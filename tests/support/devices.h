@@ -32,3 +32,6 @@ UlpRequest *test_request(const char *probe, const UlpDevice *device, const char 
 
 /* Runs one request. With a NULL `error`, it asserts success. */
 UlpReport *test_run(const UlpRequest *request, GError **error);
+
+/* The rows (GStrv) of a table in tests/cases whose first cell names the back end. */
+GPtrArray *test_rows_for(const char *file, TestBackEnd back_end);

@@ -63,6 +63,17 @@ void ulp_judge_prepare(UlpDevice *device, const UlpBinding *binding)
         ulp_device_prepare(device, &build);
 }
 
+UlpProgram *ulp_judge_build(UlpDevice *device, const UlpBinding *binding, GCancellable *cancellable,
+                            GError **error)
+{
+    g_autofree char *text = judge_text(device, binding);
+    const UlpBuild build = judge_build(text);
+    if (text != NULL)
+        return ulp_device_build(device, &build, cancellable, error);
+    ulp_fail(error, ULP_ERROR_UNSUPPORTED, _("The device has no f64 version of this formula."));
+    return NULL;
+}
+
 static JudgeBound bound_at(const UlpRules *rules, double x)
 {
     bool promised = true;
@@ -140,10 +151,6 @@ static bool open_court(Court *court, GError **error)
 {
     const UlpMeasure *measure = court->measure;
     const UlpBinding *binding = measure->sweep->binding;
-    g_autofree char *text = judge_text(measure->device, binding);
-    if (text == NULL)
-        return ulp_fail(error, ULP_ERROR_UNSUPPORTED,
-                        _("The device has no f64 version of this formula."));
     for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
         court->spans[column] = ulp_plan_span(&measure->plan, column);
         court->column_count += court->spans[column].count > 0;
@@ -163,8 +170,7 @@ static bool open_court(Court *court, GError **error)
                     error) ||
         !add_buffer(court, COLUMNS, sizeof court->records, NULL, error))
         return false;
-    const UlpBuild build = judge_build(text);
-    court->program = ulp_device_build(measure->device, &build, measure->job->cancellable, error);
+    court->program = ulp_judge_build(measure->device, binding, measure->job->cancellable, error);
     return court->program != NULL;
 }
 

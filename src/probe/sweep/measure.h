@@ -37,6 +37,8 @@ bool ulp_judge_on_host(const UlpMeasure *measure, const size_t *columns, size_t 
 /* The same on the device, for all columns. `doubtful` marks those that it could not settle. Fails
  * with ULP_ERROR_UNSUPPORTED or ULP_ERROR_BUILD if the device cannot judge this formula. */
 bool ulp_judge_on_device(const UlpMeasure *measure, bool *doubtful, double *peak, GError **error);
+UlpProgram *ulp_judge_build(UlpDevice *device, const UlpBinding *binding, GCancellable *cancellable,
+                            GError **error);
 void ulp_judge_prepare(UlpDevice *device, const UlpBinding *binding);
 bool ulp_judge_suits_device(const UlpDevice *device, const UlpRequest *request);
 

@@ -1,0 +1,153 @@
+/* CUDA without a GPU: the real NVRTC, and a stand-in for the driver. */
+#include "probe/sweep/measure.h"
+#include "support/command.h"
+#include "support/devices.h"
+
+static void build_folder(UlpDevice *device, const char *folder, unsigned *count)
+{
+    g_autofree char *path = g_strconcat("/", folder, NULL);
+    g_auto(GStrv) names = g_resources_enumerate_children(path, 0, NULL);
+    for (char **name = names; *name != NULL; name++) {
+        g_autofree char *file = g_strconcat(folder, *name, NULL);
+        if (g_str_has_suffix(file, "/"))
+            build_folder(device, file, count);
+        for (UlpType type = ULP_F32; type <= ULP_F64 && g_str_has_suffix(file, ".c"); type++) {
+            const UlpBuild build = {.file = file,
+                                    .type = type,
+                                    .fma = type == ULP_F32 ? ULP_FMA_DEFAULT : ULP_FMA_FORCED};
+            g_autoptr(GError) error = NULL;
+            g_autoptr(UlpProgram) program = ulp_device_build(device, &build, NULL, &error);
+            g_assert_no_error(error);
+            ++*count;
+        }
+    }
+}
+
+static void test_every_kernel(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    unsigned count = 0;
+    build_folder(device, "kernels/", &count);
+    g_assert_cmpuint(count, >=, 10);
+}
+
+static void test_every_formula(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) formulas =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ulp_formula_unref);
+    for (const UlpCatalogueEntry *entry = ulp_catalogue(); entry->name != NULL; entry++)
+        g_ptr_array_add(formulas, ulp_formula_parse(entry->formula, NULL));
+    g_autoptr(UlpRequest) request = test_request("eval", device, NULL, NULL);
+    for (request->type = ULP_F16; request->type <= ULP_F64; request->type++) {
+        ulp_formula_prepare_all(device, formulas, request);
+        for (guint i = 0; i < formulas->len; i++) {
+            g_autoptr(GError) error = NULL;
+            g_auto(UlpFormulaKernel) kernel = {0};
+            ulp_formula_build(device, formulas->pdata[i], request, &kernel, NULL, &error);
+            g_assert_no_error(error);
+        }
+    }
+}
+
+static void test_judge(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    const char *const formulas[] = {"sin", "gelu", "pow"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++) {
+        g_autoptr(UlpRequest) request =
+            test_request("sweep", device, NULL, "formula", formulas[i], NULL);
+        g_autoptr(UlpBinding) binding = ulp_binding_new(request, true, NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(UlpProgram) program = ulp_judge_build(device, binding, NULL, &error);
+        g_assert_no_error(error);
+    }
+}
+
+static void test_flags_change_the_code(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    const char *const flags[] = {"",
+                                 "--ftz=true",
+                                 "--prec-div=false",
+                                 "--prec-sqrt=false",
+                                 "--fmad=false",
+                                 "--use_fast_math"};
+    g_autoptr(UlpFormula) formula = ulp_formula_parse("exp(x)/y + sqrt(x)*y", NULL);
+    g_autoptr(GHashTable) digests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
+        g_autoptr(UlpRequest) request = test_request("eval", device, flags[i], NULL);
+        g_auto(UlpFormulaKernel) kernel = {0};
+        g_assert_true(ulp_formula_build(device, formula, request, &kernel, NULL, NULL));
+        g_assert_true(g_hash_table_add(digests, g_strdup(ulp_program_digest(kernel.program))));
+    }
+}
+
+static void test_architectures(UlpDevice *device G_GNUC_UNUSED, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(TestCommand) known = test_cli("STAND_IN_CAPABILITY=80 devices --json");
+    g_assert_cmpstr(test_json_text(known, "devices.0.compilers.0.option"), ==, "-arch=sm_80");
+    g_assert_cmpstr(test_json_text(known, "devices.0.note"), ==, "");
+
+    g_autoptr(TestCommand) newer = test_cli("STAND_IN_CAPABILITY=990 devices --json");
+    test_assert_contains(test_json_text(newer, "devices.0.compilers.0.option"), "-arch=compute_");
+    test_assert_contains(test_json_text(newer, "devices.0.note"), "makes PTX");
+}
+
+typedef struct {
+    const char *setting;
+    const char *options;
+    const char *words;
+} Failure;
+
+static const Failure failures[] = {
+    {"STAND_IN_CAPABILITY=20", "", "Install an older NVRTC"},
+    {"STAND_IN_VERSION=9000", "", "Update the NVIDIA driver"},
+    {"STAND_IN_FAULT=", "--nvrtc /absent", "no NVRTC library at /absent"},
+    {"STAND_IN_FAULT=cuInit:100", "", "finds no GPU"},
+    {"STAND_IN_FAULT=cuInit:803", "", "error 803"},
+    {"STAND_IN_FAULT=cuInit:crash", "", "The CUDA driver crashed"},
+    {"STAND_IN_FAULT=cuInit:hang", "--timeout 1", "The CUDA driver hung"},
+    {"STAND_IN_FAULT=cuDevicePrimaryCtxRetain:2", "", "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"STAND_IN_FAULT=cuMemAlloc_v2:2", "", "CUDA_ERROR_OUT_OF_MEMORY"},
+    {"STAND_IN_FAULT=cuModuleLoadData:222", "", "too new for this driver"},
+    {"STAND_IN_FAULT=cuModuleLoadData:209", "", "does not run on this GPU"},
+    {"STAND_IN_FAULT=cuLaunchKernel:crash", "", "The CUDA driver crashed"},
+    {"STAND_IN_FAULT=cuCtxSynchronize:700", "", "error 700"},
+    {"STAND_IN_FAULT=cuMemcpyDtoH_v2:999", "", "cuMemcpyDtoH"},
+};
+
+static void test_failures(UlpDevice *device G_GNUC_UNUSED, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
+        g_autoptr(TestCommand) command = test_cli("%s eval x+1 --set x=1 --device cuda:0 %s",
+                                                  failures[i].setting, failures[i].options);
+        g_assert_cmpint(command->status, ==, 2);
+        test_assert_contains(command->err, failures[i].words);
+    }
+}
+
+/* The stand-in runs no kernel, which must never pass for a result. */
+static void test_unwritten(UlpDevice *device G_GNUC_UNUSED, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    const char *const commands[] = {"eval x+1 --set x=1", "sweep exp --samples 100",
+                                    "sweep exp --exhaustive --range 1:1.2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_autoptr(TestCommand) command = test_cli("%s --device cuda:0 --json", commands[i]);
+        g_assert_cmpint(command->status, ==, 1);
+        g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "unwritten-output");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    const char *before = g_getenv("LD_LIBRARY_PATH");
+    g_autofree char *folder = g_test_build_filename(G_TEST_BUILT, "device", "stand-in", NULL);
+    g_autofree char *path = g_strjoin(":", folder, before, NULL);
+    g_setenv("LD_LIBRARY_PATH", path, TRUE);
+    test_add_on_devices("/cuda/every-kernel", TEST_CUDA, test_every_kernel);
+    test_add_on_devices("/cuda/every-formula", TEST_CUDA, test_every_formula);
+    test_add_on_devices("/cuda/judge", TEST_CUDA, test_judge);
+    test_add_on_devices("/cuda/flags-change-the-code", TEST_CUDA, test_flags_change_the_code);
+    test_add_on_devices("/cuda/architectures", TEST_CUDA, test_architectures);
+    test_add_on_devices("/cuda/failures", TEST_CUDA, test_failures);
+    test_add_on_devices("/cuda/unwritten", TEST_CUDA, test_unwritten);
+    return g_test_run();
+}

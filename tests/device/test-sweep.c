@@ -1,0 +1,132 @@
+/* Sampled sweeps, on every back end that is present. */
+#include "report/json.h"
+#include "sweeps.h"
+
+static const char *const image_formulas[] = {"erf",  "gelu",        "exp",        "log-curve",
+                                             "tanh", "gamma-curve", "root-curve", "falloff"};
+
+static void test_scaled_errors(UlpDevice *device, TestBackEnd back_end)
+{
+    /* The CPU's figures are its C library's. */
+    if (back_end == TEST_CPU && !g_str_equal(ulp_device_info(device)->driver, "glibc 2.36")) {
+        g_test_skip("the figures are those of glibc 2.36");
+        return;
+    }
+    g_autoptr(GPtrArray) rows = test_rows_for("scaled-error.tsv", back_end);
+    for (guint i = 0; i < rows->len; i++) {
+        char **row = rows->pdata[i];
+        for (size_t k = 0; k < G_N_ELEMENTS(image_formulas); k++) {
+            g_autoptr(UlpSweep) sweep = test_measure(
+                device, test_request("sweep", device, row[1], "formula", image_formulas[k], NULL));
+            const double expected = g_ascii_strtod(row[2 + k], NULL);
+            const double measured = sweep->total.worst[ULP_METRIC_SCALED].size;
+            g_test_message("%s '%s': %.3g, expected %.3g", image_formulas[k], row[1], measured,
+                           expected);
+            g_assert_cmpfloat_with_epsilon(measured, expected, 0.03 * expected);
+        }
+    }
+}
+
+static void test_no_false_alarm(UlpDevice *device, TestBackEnd back_end)
+{
+    const bool documented = (back_end & (TEST_OPENCL | TEST_CUDA)) != 0;
+    for (UlpType type = ULP_F32; type <= ULP_F64; type++) {
+        UlpRequest *request = test_request("sweep", device, NULL, "formula", "exp(x)", "range",
+                                           "all", "samples", "20000", NULL);
+        request->type = type;
+        g_autoptr(UlpSweep) sweep = test_measure(device, request);
+        g_assert_cmpint(sweep->grade, ==, ULP_ACCURATE);
+        g_assert_cmpint(sweep->verdict, ==, documented ? ULP_LIMIT_WITHIN : ULP_LIMIT_NONE);
+        g_assert_cmpuint(sweep->total.counts[ULP_ODDITY_SPECIAL] +
+                             sweep->total.counts[ULP_ODDITY_FLUSHED],
+                         ==, 0);
+        g_assert_cmpfloat(sweep->total.worst[ULP_METRIC_ULP].size, >, 0.45);
+        g_assert_cmpfloat(sweep->total.worst[ULP_METRIC_ULP].size, <, 3);
+    }
+}
+
+static void test_flush_is_counted_apart(UlpDevice *device, TestBackEnd back_end)
+{
+    const char *flag = back_end == TEST_CUDA ? "--ftz=true" : "-cl-denorms-are-zero";
+    g_autoptr(UlpSweep) sweep = test_measure(
+        device, test_request("sweep", device, flag, "formula", "x*y", "set", "y=0.5", "range",
+                             "2^-126:0x1.000ffep-126", "exhaustive", "true", NULL));
+    g_assert_cmpuint(sweep->inputs, ==, 2048);
+    g_assert_cmpuint(sweep->total.counts[ULP_ODDITY_FLUSHED], ==, 2048);
+    g_assert_cmpfloat(sweep->total.first[ULP_ODDITY_FLUSHED].input, ==, 0x1p-126);
+    g_assert_false(sweep->total.worst[ULP_METRIC_ULP].found);
+    g_assert_cmpint(sweep->grade, ==, ULP_ACCURATE);
+}
+
+static void test_formula_at_fault(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpRequest) request =
+        test_request("sweep", device, NULL, "formula", "(1 - cos(x))/(x*x)", "range", "1e-6:1",
+                     "spacing", "bits", "samples", "20000", NULL);
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    const UlpFinding *finding = report->findings->pdata[0];
+    g_assert_cmpint(finding->cause, ==, ULP_CAUSE_ILL_CONDITIONED);
+    g_assert_cmpint(finding->grade, ==, ULP_ACCURATE);
+    g_assert_null(finding->fix);
+    g_assert_cmpfloat(ulp_result_number(report->results->pdata[0], "max_scaled_error"), >, 0.9);
+}
+
+static void test_relaxed_gelu(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpRequest) request = test_request(
+        "sweep", device, "-cl-mad-enable -cl-fast-relaxed-math", "formula", "gelu", NULL);
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    const UlpFinding *finding = report->findings->pdata[0];
+    g_assert_cmpint(finding->cause, ==, ULP_CAUSE_RELAXED_FUNCTION);
+    g_assert_cmpint(finding->grade, ==, ULP_BROKEN);
+    g_assert_cmpstrv(finding->guilty_flags, ((const char *[]){"-cl-fast-relaxed-math", NULL}));
+    g_assert_true(finding->fix->verified);
+
+    ulp_request_set_flags(request, finding->fix->flags);
+    g_autoptr(UlpReport) fixed = test_run(request, NULL);
+    g_assert_cmpint(ulp_report_grade(fixed), ==, ULP_ACCURATE);
+
+    g_autofree char *saved = ulp_report_to_json(report);
+    g_autoptr(UlpReport) opened = ulp_report_from_json(saved, strlen(saved), NULL);
+    g_autofree char *again = ulp_report_to_json(opened);
+    g_assert_cmpstr(again, ==, saved);
+}
+
+static void test_relaxed_domain(UlpDevice *device, TestBackEnd back_end)
+{
+    const char *flag = back_end == TEST_CUDA ? "--use_fast_math" : "-cl-unsafe-math-optimizations";
+    g_autoptr(UlpSweep) sweep =
+        test_measure(device, test_request("sweep", device, flag, "formula", "sin(x)", "range",
+                                          "-1e7:1e7", "spacing", "bits", NULL));
+    g_assert_cmpint(sweep->grade, ==, ULP_BROKEN);
+    g_assert_cmpint(sweep->promised_grade, ==, ULP_ACCURATE);
+    g_assert_cmpint(sweep->verdict, ==, ULP_LIMIT_WITHIN);
+}
+
+static void test_every_half(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    UlpRequest *request =
+        test_request("sweep", device, NULL, "formula", "x*y", "set", "y=0.3", "range", "all", NULL);
+    request->type = ULP_F16;
+    g_autoptr(UlpSweep) sweep = test_measure(device, request);
+    g_assert_true(sweep->exhaustive);
+    g_assert_cmpuint(sweep->inputs, ==, 65536);
+    g_assert_cmpuint(sweep->different_from_cpu, ==, 0);
+    g_assert_cmpfloat(sweep->total.worst[ULP_METRIC_ULP].size, ==, 0.5);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    test_add_on_devices("/sweep/scaled-errors", TEST_CPU | TEST_OPENCL | TEST_CUDA,
+                        test_scaled_errors);
+    test_add_on_devices("/sweep/no-false-alarm", TEST_EVERY_BACK_END, test_no_false_alarm);
+    test_add_on_devices("/sweep/flush-is-counted-apart", TEST_OPENCL | TEST_CUDA,
+                        test_flush_is_counted_apart);
+    test_add_on_devices("/sweep/formula-at-fault", TEST_EVERY_BACK_END, test_formula_at_fault);
+    test_add_on_devices("/sweep/relaxed-gelu", TEST_INTEL, test_relaxed_gelu);
+    test_add_on_devices("/sweep/relaxed-domain", TEST_NVIDIA_OPENCL | TEST_CUDA,
+                        test_relaxed_domain);
+    test_add_on_devices("/sweep/every-half", TEST_CPU | TEST_INTEL | TEST_CUDA, test_every_half);
+    return g_test_run();
+}
