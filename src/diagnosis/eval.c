@@ -6,6 +6,7 @@
 #include "formula/exact.h"
 #include "number/text.h"
 #include "probe/formula-kernel.h"
+#include "probe/sweep/reference.h"
 #include "probe/sweep/rules.h"
 
 #include <glib/gi18n.h>
@@ -46,9 +47,13 @@ static bool formula_is_at_fault(const Subject *subject, UlpType type, double got
     const double rounded =
         evaluate(subject->binding, type, (UlpArithmetic){.correctly_rounded = true});
     const double baseline = ulp_scaled_error(rounded, subject->exact, floor);
-    return ulp_same(got, rounded) ||
-           (ulp_grade_of(type, baseline) > ULP_ACCURATE &&
-            ulp_scaled_error(got, subject->exact, floor) <= EXCUSED_FACTOR * baseline);
+    if (ulp_same(got, rounded))
+        return true;
+    const long double reach =
+        ulp_formula_rounding_reach(subject->binding->formula, type, subject->binding->inputs);
+    return ulp_grade_of(type, baseline) > ULP_ACCURATE &&
+           (ulp_scaled_error(got, subject->exact, floor) <= EXCUSED_FACTOR * baseline ||
+            fabsl(got - subject->exact) <= reach);
 }
 
 /* By a sweep's rules, but for a flush: here it is the user's one result that is lost. */

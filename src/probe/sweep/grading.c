@@ -44,8 +44,16 @@ static double column_baseline(Baseline *baseline, size_t column)
     return baseline->errors[column];
 }
 
-static bool is_excused(Baseline *baseline, size_t column, double error)
+static bool is_excused(Baseline *baseline, size_t column, const UlpWitness *worst)
 {
+    const UlpMeasure *measure = baseline->measure;
+    const double error = worst->size;
+    /* Where the CPU's 1 - cos(x) is 0, a cosine that is one step off gives a far larger error. */
+    g_autofree double *row = ulp_binding_rows(measure->sweep->binding, &worst->input, 1);
+    if (baseline->applies &&
+        fabsl(worst->got - worst->exact) <=
+            ulp_formula_rounding_reach(measure->sweep->binding->formula, measure->plan.type, row))
+        return true;
     for (size_t distance = 0; distance <= NEIGHBOURS && baseline->applies; distance++) {
         if ((column >= distance &&
              error <= EXCUSED_FACTOR * column_baseline(baseline, column - distance)) ||
@@ -97,7 +105,7 @@ static void grade_column(Baseline *baseline, size_t column, bool promised, Gradi
     Verdict verdict = {0};
     const UlpWitness *worst = &tally->worst[promised ? ULP_METRIC_GRADED : ULP_METRIC_EXEMPT];
     const UlpGrade grade = ulp_grade_of(measure->plan.type, worst->size);
-    if (grade > ULP_ACCURATE && is_excused(baseline, column, worst->size))
+    if (grade > ULP_ACCURATE && is_excused(baseline, column, worst))
         grading->excused_any = true;
     else if (worst->found)
         charge(&verdict, grade, worst, worst->size);

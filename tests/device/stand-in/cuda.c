@@ -69,6 +69,12 @@ GIVES_HANDLE(cuModuleLoadData)
 GIVES_HANDLE(cuModuleGetFunction)
 GIVES_HANDLE(cuEventCreate)
 
+/* NVRTC asks for the driver's private tables, and does without. */
+int cuGetExportTable(void)
+{
+    return 801;
+}
+
 int cuDriverGetVersion(int *version)
 {
     return give_number(version, setting("STAND_IN_VERSION", 13000), __func__);
