@@ -1,3 +1,3 @@
-foreach name : ['neuron', 'expansion', 'tracks', 'statistics', 'sums', 'cost']
+foreach name : ['neuron', 'expansion', 'tracks', 'statistics', 'sums', 'cost', 'back-ends']
   tests += {'name': 'simulation/' + name}
 endforeach

@@ -83,6 +83,17 @@ static void test_one_source(UlpDevice *device, TestBackEnd back_end)
     }
 }
 
+static void test_relaxed_functions(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report =
+        run_tracks(device, "-cl-fast-relaxed-math", ULP_FMA_DEFAULT, "4000", FALSE);
+    const UlpFinding *finding = report->findings->pdata[0];
+    g_assert_cmpint(finding->cause, ==, ULP_CAUSE_RELAXED_FUNCTION);
+    g_assert_cmpint(finding->grade, ==, ULP_DEGRADED);
+    g_assert_cmpstr(finding->guilty_flags[0], ==, "-cl-fast-relaxed-math");
+    g_assert_null(strstr(finding->fix->flags, "relaxed"));
+}
+
 static UlpTrack *propagate_on_cpu(UlpType type, bool portable, size_t count)
 {
     const UlpJob job = {.machine = test_machine()};
@@ -147,5 +158,6 @@ int main(int argc, char **argv)
     test_add_on_devices("/tracks/default", TEST_CPU | TEST_INTEL | GPUS, test_default);
     test_add_on_devices("/tracks/one-source", TEST_INTEL | GPUS, test_one_source);
     test_add_on_devices("/tracks/against-clang", TEST_GCC, test_gcc_against_clang);
+    test_add_on_devices("/tracks/relaxed-functions", TEST_INTEL, test_relaxed_functions);
     return g_test_run();
 }

@@ -1,5 +1,6 @@
 /* The `tracks` probe: whether differing particle tracks matter, and where they come from. */
 #include "probe/simulation/tracks.h"
+#include "diagnosis/remedy.h"
 #include "model/flags.h"
 #include "number/text.h"
 #include "probe/probe.h"
@@ -9,13 +10,18 @@
 
 static const double significance = 0.001;
 
+static UlpGrade grade_of_distance(double distance, UlpType type)
+{
+    const double radius = DETECTOR_RADIUS_MM(DETECTOR_LAYERS - 1);
+    return ulp_grade_of(type, distance / radius);
+}
+
 static UlpGrade grade_of(const UlpTracksRun *run, UlpType type)
 {
     const UlpTrackComparison *comparison = &run->comparison;
     if (comparison->lost > 0 || comparison->strangers > 0 || run->ks.p_value < significance)
         return ULP_BROKEN;
-    const double radius = DETECTOR_RADIUS_MM(DETECTOR_LAYERS - 1);
-    return ulp_grade_of(type, ulp_track_totals(comparison).max_distance / radius);
+    return grade_of_distance(ulp_track_totals(comparison).max_distance, type);
 }
 
 static void describe_sectors(GString *summary, const UlpTrackComparison *comparison)
@@ -177,6 +183,34 @@ static UlpFinding *judge(const UlpTracksRun *run, const UlpSides *sides, UlpResu
     return finding;
 }
 
+static bool strays(const UlpRequest *request, gpointer context, bool *shows, GError **error)
+{
+    UlpTrackTrial trial = *(const UlpTrackTrial *)context;
+    trial.right = ulp_setup_with(&trial.right, ulp_request_flags(request), request->fma);
+    UlpTrackComparison comparison;
+    if (!ulp_tracks_compare(&trial, &comparison, error))
+        return false;
+    *shows = comparison.lost > 0 || grade_of_distance(ulp_track_totals(&comparison).max_distance,
+                                                      request->type) != ULP_ACCURATE;
+    return true;
+}
+
+/* The flags that take the sample's points further than rounding would. */
+static bool name_guilty_flags(const UlpTracksRun *run, const UlpSides *sides,
+                              const UlpRequest *request, UlpFinding *finding, GError **error)
+{
+    const double distance = run->sources[ULP_SOURCE_ALL].max_distance;
+    if (*sides->device.flags == '\0' || grade_of_distance(distance, request->type) == ULP_ACCURATE)
+        return true;
+    UlpTrackTrial trial = {sides->left, sides->device, run->portable, .count = run->sample};
+    g_autoptr(UlpFinding) on_sample =
+        ulp_finding_new(finding->cause, finding->grade, NULL, "%s", finding->summary);
+    if (!ulp_remedy_find(ulp_setup_info(&sides->device), request, strays, &trial, on_sample, error))
+        return false;
+    finding->guilty_flags = g_steal_pointer(&on_sample->guilty_flags);
+    return true;
+}
+
 static bool run_tracks(UlpJob *job, const UlpRequest *request, GError **error)
 {
     g_auto(UlpSides) sides = {0};
@@ -186,6 +220,8 @@ static bool run_tracks(UlpJob *job, const UlpRequest *request, GError **error)
         return false;
     g_autoptr(UlpResult) result = ulp_tracks_result(&run, &sides, request);
     g_autoptr(UlpFinding) finding = judge(&run, &sides, result);
+    if (!name_guilty_flags(&run, &sides, request, finding, error))
+        return false;
     ulp_report_add_finding(job->report, finding);
     return true;
 }
