@@ -291,7 +291,7 @@ UlpSpan ulp_scene_fit_y(const UlpScene *scene, const UlpSpan *x, bool *zeros)
             if (in_sight(trace, row, x))
                 add_value(&extent, trace, row);
     }
-    *zeros = extent.zero && scene->up->scale == ULP_SCALE_LOG;
+    *zeros = extent.zero && scene->up->scale == ULP_SCALE_LOG && !(scene->up->low > 0);
     if (scene->kind == ULP_SCENE_IMAGE)
         return ulp_span_fit(scene->up, &extent, 0, 0);
     if (add_guides(&extent, scene, false))

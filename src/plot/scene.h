@@ -54,5 +54,5 @@ double ulp_trace_y(const UlpTrace *trace, size_t row);
 double ulp_trace_bin_edge(const UlpTrace *trace, size_t edge);
 
 UlpSpan ulp_scene_fit_x(const UlpScene *scene);
-/* For the data within `x`. `zeros` tells whether any lie on a logarithmic axis's edge. */
+/* For the data within `x`. `zeros` tells whether a logarithmic axis's edge holds only zeros. */
 UlpSpan ulp_scene_fit_y(const UlpScene *scene, const UlpSpan *x, bool *zeros);

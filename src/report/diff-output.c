@@ -71,6 +71,14 @@ static void put_faults(UlpTextPage *page, const char *heading, const UlpReport *
     }
 }
 
+static bool is_all_identical(const UlpDiff *diff)
+{
+    for (guint i = 0; i < diff->pairs->len; i++)
+        if (((const UlpPair *)diff->pairs->pdata[i])->outcome != ULP_OUTCOME_IDENTICAL)
+            return false;
+    return diff->before->findings->len == diff->after->findings->len;
+}
+
 char *ulp_diff_to_terminal(const UlpDiff *diff, int descriptor)
 {
     UlpTextPage page = ulp_page_new(descriptor);
@@ -79,8 +87,9 @@ char *ulp_diff_to_terminal(const UlpDiff *diff, int descriptor)
         ulp_page_paragraph(&page, 2, ULP_INK_PLAIN, diff->notes->pdata[i]);
     put_faults(&page, diff->replayed ? _("Found in the original") : _("Found in the first report"),
                diff->before);
-    put_faults(&page, diff->replayed ? _("Found here") : _("Found in the second report"),
-               diff->after);
+    if (!is_all_identical(diff))
+        put_faults(&page, diff->replayed ? _("Found here") : _("Found in the second report"),
+                   diff->after);
     ulp_page_gap(&page);
     ulp_page_paragraph(&page, 0, ULP_INK_STRONG,
                        diff->setup->len > 0 ? _("Changes in the set-up")

@@ -242,6 +242,7 @@ static void read_fix(UlpJsonReader *json, JsonObject *object, UlpFinding *findin
     UlpFix *fix = ulp_finding_set_fix(
         finding, ulp_json_required(json, object, "flags"), read_fma(json, object),
         ulp_json_boolean(json, object, "verified"), ulp_json_text(json, object, "summary"));
+    read_settings(json, object, "parameters", fix->settings);
     fix->steps = ulp_json_texts(json, object, "steps");
     fix->snippet = g_strdup(ulp_json_text(json, object, "snippet"));
     fix->cost = ulp_json_number(json, object, "cost");

@@ -281,6 +281,8 @@ static void put_fix(UlpJsonWriter *json, const UlpFix *fix)
     ulp_json_begin_object(json, "fix", ULP_JSON_LINES);
     ulp_json_put_text(json, "flags", fix->flags != NULL ? fix->flags : "");
     ulp_json_put_token(json, "fma", ulp_fma_name(fix->fma));
+    if (fix->settings->len > 0)
+        put_settings(json, "parameters", fix->settings, ULP_JSON_ONE_LINE);
     ulp_json_put_boolean(json, "verified", fix->verified);
     ulp_json_put_text(json, "summary", fix->summary);
     put_texts(json, "steps", fix->steps, ULP_JSON_LINES);

@@ -24,7 +24,8 @@ static void put_fix(UlpTextPage *page, const UlpFix *fix)
         g_autofree char *number = g_strdup_printf("%zu.", i + 1);
         ulp_page_item(page, 4, ULP_INK_PLAIN, number, fix->steps[i]);
     }
-    if (fix->snippet != NULL)
+    if (fix->snippet != NULL &&
+        (fix->summary == NULL || strstr(fix->summary, fix->snippet) == NULL))
         ulp_page_verbatim(page, 8, fix->snippet);
     if (isfinite(fix->cost)) {
         g_autofree char *cost =

@@ -50,7 +50,8 @@ bool ulp_finding_is_untested(const UlpFinding *finding)
 
 const char *ulp_finding_verdict(const UlpFinding *finding)
 {
-    return ulp_finding_is_untested(finding) ? _("Not tested") : ulp_grade_title(finding->grade);
+    static const char *const verdicts[] = {N_("Accurate"), N_("Degraded"), N_("Broken")};
+    return ulp_finding_is_untested(finding) ? _("Not tested") : _(verdicts[finding->grade]);
 }
 
 static char *number_to_text(UlpKind kind, double number, UlpType type)

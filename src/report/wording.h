@@ -10,7 +10,7 @@ const char *ulp_cause_title(UlpCause cause);
 /* For a name in a report's `system`: "C library". Any other name stands for itself. */
 const char *ulp_system_title(const char *name);
 
-/* Its grade's title; or "Not tested" for a finding that only says a driver was missing. */
+/* Its grade, to start a line; or "Not tested" for a finding that only says a driver was missing. */
 const char *ulp_finding_verdict(const UlpFinding *finding);
 bool ulp_finding_is_untested(const UlpFinding *finding);
 

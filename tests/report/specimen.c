@@ -62,6 +62,7 @@ UlpReport *test_full_report(const char *text)
     UlpFix *fix = ulp_finding_set_fix(finding, text, ULP_FMA_OFF, true, text);
     fix->steps = g_strsplit(text, " ", -1);
     fix->snippet = g_strdup(text);
+    g_ptr_array_add(fix->settings, ulp_setting_new("order", text));
     fix->cost = 1.45;
     ulp_report_add_finding(report, finding);
     g_autoptr(UlpFinding) bare = ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, NULL, "Bare.");

@@ -14,7 +14,7 @@ static void test_verdict_comes_first(void)
     test_add_graded(report, "erf(x)", "-cl-fast-relaxed-math", 2047.25, ULP_DEGRADED,
                     ULP_CAUSE_RELAXED_FUNCTION);
     g_autofree char *text = ulp_report_to_text(report);
-    g_assert_true(g_regex_match_simple("^! [Dd]egraded: erf\\(x\\) is off\\.\n", text, 0, 0));
+    g_assert_true(g_regex_match_simple("^! Degraded: erf\\(x\\) is off\\.\n", text, 0, 0));
     test_assert_contains(text,
                          "Card (OpenCL), -cl-fast-relaxed-math, f32\n  Largest error  2047\n");
 }
