@@ -138,6 +138,8 @@
 #define SHIFT_CONCAVE SHORTCUT(da < fabs(a) * 1e-3, fabs(v) * (da / fabs(a)), 1)
 #define SHIFT_SATURATING SHIFT_CONCAVE
 #define SHIFT_EXPONENTIAL SHORTCUT(da < 1e-3, slope * fabs(v) * da, 1)
+#define SHIFT_TAIL                                                                                 \
+    SHORTCUT((1 + fabs(a)) * da < 1e-3, slope * (a > 0 ? 1 + a : 1 / (1 + a * a)) * fabs(v) * da, 1)
 #define SHIFT_LOGARITHM SHORTCUT(da < a * 1e-3, slope * (da / a), 1)
 #define SHIFT_WAVE d = isfinite(a) ? d + GROWN(slope * da) : isinf(v) ? da : INFINITY;
 #define SHIFT_TANGENT BY_CORNERS(isfinite(a) && ra * (fabs(v) + 1) < 0.0625)
@@ -173,9 +175,9 @@
         d = INFINITY;
 
 #define FOR_EACH_SHAPE(apply)                                                                      \
-    apply(MONOTONE) apply(CONCAVE) apply(SATURATING) apply(EXPONENTIAL) apply(LOGARITHM)           \
-        apply(WAVE) apply(TANGENT) apply(GAMMA) apply(POWER) apply(ANGLE) apply(REMAINDER)         \
-            apply(SIGN) apply(NEIGHBOUR)
+    apply(MONOTONE) apply(CONCAVE) apply(SATURATING) apply(EXPONENTIAL) apply(TAIL)                \
+        apply(LOGARITHM) apply(WAVE) apply(TANGENT) apply(GAMMA) apply(POWER) apply(ANGLE)         \
+            apply(REMAINDER) apply(SIGN) apply(NEIGHBOUR)
 
 /* What the caller sees: an overflow is as certain as an infinity, and no doubt is NaN. */
 #define FINAL_DOUBT(v, d) (!KNOWN(d) ? INFINITY : isfinite(v) ? (d) : 0)

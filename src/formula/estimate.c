@@ -44,6 +44,7 @@ typedef struct {
 void ulp_formula_estimate(const UlpFormula *formula, UlpType type, bool wide, const double *inputs,
                           size_t count, UlpEstimate *estimates)
 {
+    formula = ulp_formula_for_reference(formula);
     if (wide || type == ULP_F64)
         estimate_in_long_double(formula, type, inputs, count, estimates);
     else

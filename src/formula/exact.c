@@ -122,6 +122,7 @@ long double ulp_formula_exact_at(const UlpFormula *formula, UlpType type, const 
 
 long double ulp_formula_exact(const UlpFormula *formula, UlpType type, const double *inputs)
 {
+    formula = ulp_formula_for_reference(formula);
     return ulp_formula_exact_at(formula, type, inputs, formula->outputs[0]);
 }
 
@@ -131,6 +132,7 @@ char *ulp_formula_exact_text(const UlpFormula *formula, UlpType type, const doub
     const ExponentRange range = enter_mpfr();
     mpfr_t value;
     mpfr_init2(value, FIRST_PRECISION + 2);
+    formula = ulp_formula_for_reference(formula);
     const long bits = MAX(4L * digits, LDBL_MANT_DIG) + 8;
     const Outcome outcome = compute(formula, type, inputs, formula->outputs[0], bits, true, value);
     if (outcome == SETTLED_IN_SIZE && is_below(value, 0))

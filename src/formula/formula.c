@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formula/parser.h"
+#include "formula/stabilize.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -63,6 +64,7 @@ UlpFormula *ulp_formula_parse(const char *text, GError **error)
     ulp_builder_finish(&builder, outputs.members, outputs.width, formula);
     formula->operations = list_operations(formula);
     formula->operation = find_only_operation(formula);
+    formula->stable = ulp_formula_stabilize(formula);
     return formula;
 }
 
@@ -80,6 +82,7 @@ static void clear(gpointer data)
     g_free(formula->outputs);
     g_free(formula->inputs);
     g_free(formula->operations);
+    g_clear_pointer(&formula->stable, ulp_formula_unref);
 }
 
 void ulp_formula_unref(UlpFormula *formula)

@@ -158,7 +158,7 @@ static const UlpFunction functions[] = {
     {UNARY(acosh, acosh, mpfr_acosh), ERROR(4, MONOTONE, 0)},
     {UNARY(atanh, atanh, mpfr_atanh), ERROR(5, MONOTONE, 0)},
     {UNARY(erf, erf, mpfr_erf), ERROR(16, SATURATING, 7.5)},
-    {UNARY(erfc, erfc, mpfr_erfc), ERROR(16, MONOTONE, 0), .traits = WIDE},
+    {UNARY(erfc, erfc, mpfr_erfc), ERROR(16, TAIL, 2), .traits = WIDE},
     {UNARY(tgamma, tgamma, mpfr_gamma), ERROR(16, GAMMA, 0), .traits = WIDE},
     {UNARY(lgamma, own_lgamma, exact_lgamma), ERROR(16, GAMMA, 1), .traits = WIDE},
     {UNARY(fabs, fabs, mpfr_abs), ERROR(0, WAVE, 1)},

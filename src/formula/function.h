@@ -12,6 +12,7 @@ typedef enum {
     ULP_SHAPE_CONCAVE,     /* monotone, and it never amplifies a relative error */
     ULP_SHAPE_SATURATING,  /* concave, and within 2^(1 - |x| * slope) of 1 once it rounds to 1 */
     ULP_SHAPE_EXPONENTIAL, /* monotone, and |f'| <= slope * |f| */
+    ULP_SHAPE_TAIL,        /* monotone, and |f'| <= slope * |f| * (x > 0 ? 1 + x : 1 / (1 + x^2)) */
     ULP_SHAPE_LOGARITHM,   /* monotone, and |f'| <= slope / x */
     ULP_SHAPE_WAVE,        /* |f'| <= slope */
     ULP_SHAPE_TANGENT,     /* rising between its poles */

@@ -36,6 +36,11 @@ bool ulp_fusion_of(const UlpFormula *formula, const UlpNode *node, bool eager, U
     return ulp_fusion_at(formula, node, 0, fusion) || ulp_fusion_at(formula, node, 1, fusion);
 }
 
+const UlpFormula *ulp_formula_for_reference(const UlpFormula *formula)
+{
+    return formula->stable != NULL ? formula->stable : formula;
+}
+
 double ulp_fused(UlpType type, double a, double b, double c)
 {
     if (type == ULP_F32)

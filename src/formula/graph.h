@@ -67,7 +67,11 @@ struct UlpFormula {
     size_t input_count;
     const char *operation;
     const char **operations;
+    UlpFormula *stable; /* see stabilize.h; or NULL */
 };
+
+/* What references evaluate: the stable form if there is one. */
+const UlpFormula *ulp_formula_for_reference(const UlpFormula *formula);
 
 /* A sum as one fma: ±(a * b) ± c, over nodes. */
 typedef struct {

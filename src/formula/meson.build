@@ -3,4 +3,5 @@ core_sources += files(
   'alias.c', 'builder.c', 'cast.c', 'estimate.c', 'evaluate.c', 'exact.c', 'formula.c',
   'function.c', 'graph.c', 'interval.c', 'lexer.c', 'odd.c', 'parse-call.c', 'parse-expression.c',
   'parse-statement.c', 'parser.c', 'print.c', 'print-reference.c',
+  'stabilize.c',
 )

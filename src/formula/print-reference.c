@@ -141,6 +141,7 @@ static char *print_single_call(const UlpNode *node, UlpDialect dialect)
 
 char *ulp_formula_print_reference(const UlpFormula *formula, UlpDialect dialect, UlpType type)
 {
+    formula = ulp_formula_for_reference(formula);
     const unsigned last = formula->outputs[0];
     const UlpNode *result = &formula->nodes[last];
     if (last >= MOST_NODES)

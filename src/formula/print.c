@@ -61,9 +61,11 @@ static void print_number(Printer *printer, double value)
     }
     const bool wide = printer->type == ULP_F64;
     const UlpNumberText digits = ulp_decimal(wide ? ULP_F64 : ULP_F32, value);
-    g_string_append_printf(printer->out, printer->type == ULP_F16 ? "((real)%s%s%s)" : "%s%s%s",
-                           digits.text, strpbrk(digits.text, ".e") == NULL ? ".0" : "",
-                           wide ? "" : "f");
+    /* -cl-single-precision-constant makes the literal a float, for which pow(double, ...) has no
+     * overload. */
+    const bool cast = printer->type == ULP_F16 || (wide && printer->dialect == ULP_DIALECT_OPENCL);
+    g_string_append_printf(printer->out, cast ? "((real)%s%s%s)" : "%s%s%s", digits.text,
+                           strpbrk(digits.text, ".e") == NULL ? ".0" : "", wide ? "" : "f");
 }
 
 static void print_condition(Printer *printer, unsigned index, bool inline_it)

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 #include "formula/exact.h"
+#include "formula/graph.h"
 #include "random-formula.h"
 
 #include <float.h>
@@ -39,6 +40,7 @@ static void test_digits(void)
         {"sqrt(x*0.1)", -1, "nan"},
         {"(uint8_t)x", 3.5, "3"},
         {GELU, -30, "-1.47201417814e-196"},
+        {"x*(2 + 2*erf(x*0.70710678118654752))/4", -30, "-1.47201417814e-196"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(UlpFormula) formula = ulp_formula_parse(cases[i].text, NULL);
@@ -59,6 +61,7 @@ static void test_rounds_to_odd(void)
     g_assert_true(exact("erfc(x)", ULP_F32, 1e30) == LDBL_MIN);
     g_assert_true(exact("tgamma(x)", ULP_F32, 3e38) == LDBL_MAX);
     g_assert_true(exact(GELU, ULP_F32, -1e30) == -LDBL_MIN);
+    g_assert_true(exact("x*(2 + 2*erf(x))", ULP_F32, -1e30) == -LDBL_MIN);
 }
 
 static bool contains(UlpType type, UlpEstimate estimate, long double value)
@@ -106,6 +109,28 @@ static void test_estimate_contains_exact(void)
     g_assert_cmpint(useful, >, FORMULAS * ROWS * 9 / 10);
 }
 
+/* The references rewrite these; the node that was written must have the same value. */
+static void test_stable_forms(void)
+{
+    static const char *const functions[] = {"erf", "tanh", "exp", "cos", ""};
+    static const char *const patterns[] = {"1 + F(x)", "F(x) + 1",      "1 - F(x)",
+                                           "F(x) - 1", "log(1 + F(x))", "log(1 - F(x))"};
+    static const double points[] = {0, -0.0, 1e-20, -0.3, 0.9, -1, 6, -6, INFINITY, -INFINITY, NAN};
+    for (size_t i = 0; i < G_N_ELEMENTS(functions) * G_N_ELEMENTS(patterns); i++) {
+        g_autoptr(GString) text = g_string_new(patterns[i % G_N_ELEMENTS(patterns)]);
+        g_string_replace(text, "F", functions[i / G_N_ELEMENTS(patterns)], 0);
+        g_autoptr(UlpFormula) formula = ulp_formula_parse(text->str, NULL);
+        for (size_t k = 0; k < G_N_ELEMENTS(points); k++) {
+            const double stable =
+                ulp_round(ULP_F64, ulp_formula_exact(formula, ULP_F64, &points[k]));
+            const double written = ulp_round(
+                ULP_F64, ulp_formula_exact_at(formula, ULP_F64, &points[k], formula->outputs[0]));
+            if (!ulp_same(stable, written))
+                g_test_fail_printf("%s at %g is %g, not %g", text->str, points[k], stable, written);
+        }
+    }
+}
+
 /* A loose bound would send whole sweeps to MPFR. */
 static void test_estimate_is_tight(void)
 {
@@ -113,7 +138,8 @@ static void test_estimate_is_tight(void)
         "exp(x)",          "log(fabs(x)+1)", "pow(fabs(x)+1,2.4)", "sqrt(fabs(x))", "1/(fabs(x)+1)",
         "1/(1 + exp(-x))", "exp(-x*x)",      "tanh(0.1*x)",        "floor(x*2)",    GELU,
     };
-    static const double points[] = {-3e38, -1e4, -40, -2.5, -1e-3, 0, 1e-3, 0.7, 9, 1e4, 3e38};
+    static const double points[] = {-3e38, -1e4, -40, -7.5, -2.5, -1e-3, 0,
+                                    1e-30, 1e-3, 0.7, 9,    1e4,  3e38};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(UlpFormula) formula = ulp_formula_parse(texts[i], NULL);
         for (size_t k = 0; k < G_N_ELEMENTS(points); k++) {
@@ -146,6 +172,7 @@ int main(int argc, char **argv)
     g_test_add_func("/exact/rounds-to-odd", test_rounds_to_odd);
     g_test_add_func("/exact/estimate-contains-exact", test_estimate_contains_exact);
     g_test_add_func("/exact/estimate-is-tight", test_estimate_is_tight);
+    g_test_add_func("/exact/stable-forms", test_stable_forms);
     g_test_add_func("/exact/threads", test_threads);
     return g_test_run();
 }

@@ -122,6 +122,19 @@ static void test_own_functions(UlpDevice *device, TestBackEnd back_end)
         ULP_F32, ULP_FMA_DEFAULT, 2e-3);
 }
 
+static void test_single_constants(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpFormula) formula = ulp_formula_parse("fmax(x, 0.1)", NULL);
+    g_autoptr(UlpRequest) request =
+        test_request("eval", device, "-cl-single-precision-constant", NULL);
+    request->type = ULP_F64;
+    double got = 0;
+    g_autoptr(GError) error = NULL;
+    ulp_formula_run(device, formula, request, &(double){0}, 1, &got, NULL, NULL, &error);
+    g_assert_no_error(error);
+    g_assert_cmpfloat(got, ==, 0.1F);
+}
+
 /* One kernel with the references of all the formulas, each over in0 and in1. */
 static char *print_references(const GPtrArray *formulas, UlpDialect dialect)
 {
@@ -214,6 +227,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/print/operators", TEST_EVERY_BACK_END & ~TEST_CPU, test_operators);
     test_add_on_devices("/print/functions", TEST_EVERY_BACK_END & ~TEST_CPU, test_functions);
     test_add_on_devices("/print/own-functions", TEST_OPENCL | TEST_CUDA, test_own_functions);
+    test_add_on_devices("/print/single-constants", TEST_POCL | TEST_INTEL, test_single_constants);
     test_add_on_devices("/print/reference", TEST_OPENCL | TEST_CUDA, test_reference);
     return g_test_run();
 }
