@@ -16,7 +16,7 @@ static double documented_limit(UlpApi api, const char *operation, UlpType type)
     return limit.whole_steps && ulps > 0 ? ulps + 0.5 : ulps;
 }
 
-double ulp_default_limit(const UlpNode *node, UlpType type)
+static double loosest_limit(const UlpNode *node, UlpType type)
 {
     const char *name = node->op == ULP_OP_DIVIDE ? "divide" : node->function->name;
     if (node->op == ULP_OP_DIVIDE || g_str_has_suffix(name, "sqrt"))
@@ -24,6 +24,14 @@ double ulp_default_limit(const UlpNode *node, UlpType type)
     const double limit = fmax(documented_limit(ULP_API_OPENCL, name, type),
                               documented_limit(ULP_API_CUDA, name, type));
     return limit > 0 || node->op == ULP_OP_DIVIDE ? limit : node->function->ulps;
+}
+
+double ulp_default_limit(const UlpSubject *subject, unsigned node, UlpType type)
+{
+    double *limit = &subject->limits[(size_t)node * ULP_EXTENDED + type];
+    if (*limit == 0)
+        *limit = loosest_limit(&subject->formula->nodes[node], type);
+    return *limit;
 }
 
 bool ulp_keeps_limit(UlpType type, double limit, long double value, long double exact)

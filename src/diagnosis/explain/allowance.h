@@ -5,7 +5,7 @@
 
 /* The loosest limit that OpenCL or CUDA documents without flags, in ULP from the exact value. A
  * divide or root gets f32's in every type, since fast math reaches the others. */
-double ulp_default_limit(const UlpNode *node, UlpType type);
+double ulp_default_limit(const UlpSubject *subject, unsigned node, UlpType type);
 
 /* Whether `value` keeps a limit in ULP. */
 bool ulp_keeps_limit(UlpType type, double limit, long double value, long double exact);

@@ -221,7 +221,7 @@ static bool advance(Beam *beam, unsigned index, guint width, size_t allowance)
     site->level = beam->levels[index];
     site->work = 0;
     if (ulp_node_misrounding(site->subject->formula, node) != 0)
-        site->limit = ulp_default_limit(node, MIN(site->level, ULP_F64));
+        site->limit = ulp_default_limit(site->subject, index, MIN(site->level, ULP_F64));
     g_array_set_size(beam->next.ways, 0);
     g_array_set_size(beam->next.values, 0);
     g_hash_table_remove_all(beam->seen);

@@ -82,6 +82,11 @@ static UlpFlags inviting_flags(UlpCause cause)
     }
 }
 
+bool ulp_cause_has_switch(UlpCause cause)
+{
+    return inviting_flags(cause) != 0;
+}
+
 /* False if no build setting cures the cause. */
 static bool find_cure(const UlpWitness *witness, UlpCause cause, const char *flags, char **cure,
                       UlpFma *fma)
@@ -97,7 +102,7 @@ static bool find_cure(const UlpWitness *witness, UlpCause cause, const char *fla
     const bool can_ask = rounds && info->api == ULP_API_OPENCL &&
                          ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, info) == NULL;
     *cure = ulp_flags_to_string(can_ask ? ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED) : 0, NULL);
-    return inviting_flags(cause) != 0 && !g_str_equal(*cure, flags);
+    return ulp_cause_has_switch(cause) && !g_str_equal(*cure, flags);
 }
 
 static bool try_cure(UlpWitness *witness, UlpFinding *finding, const char *flags, UlpFma fma)

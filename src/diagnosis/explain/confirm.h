@@ -19,3 +19,6 @@ bool ulp_witness_value(UlpWitness *witness, double *value);
 /* Adds what the device says to the finding's detail and fix. Returns whether it gave the user's
  * digits and the cause's own switch took them away. */
 bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding);
+
+/* Whether a build setting turns the cause on and off. */
+bool ulp_cause_has_switch(UlpCause cause);

@@ -90,20 +90,20 @@ static void add_values(const Case *self, UlpWitness *witness)
     UlpResult *result = self->result;
     g_autofree char *exact = ulp_formula_exact_text(subject->formula, type, subject->inputs,
                                                     ulp_format(type)->digits + 14);
-    ulp_result_add_number(result, "got", _("Your value"), ULP_KIND_FLOAT, self->got);
+    const bool sure = ulp_printed_count(self->verdict->got, type) == 1;
+    ulp_result_add_text(result, "got", _("Your value"), ulp_request_get(result->request, "got"));
     ulp_result_add_number(result, "cpu_value", _("CPU"), ULP_KIND_FLOAT, self->cpu);
     double value = 0;
     if (witness != NULL && ulp_witness_value(witness, &value))
         ulp_result_add_number(result, "value", _("This machine's device"), ULP_KIND_FLOAT, value);
     ulp_result_add_text(result, "exact", _("Exact"), exact);
-    const bool has_ulps = self->exact != 0 && !self->bad_cast;
-    ulp_result_add_number(result, "got_ulp", has_ulps ? _("Your error (ULP)") : NULL,
+    const bool has_ulps = self->exact != 0 && isfinite(self->exact) && !self->bad_cast;
+    ulp_result_add_number(result, "got_ulp", has_ulps && sure ? _("Your error (ULP)") : NULL,
                           ULP_KIND_MEASURE, ulp_error(type, self->got, self->exact));
     ulp_result_add_number(result, "cpu_ulp", has_ulps ? _("The CPU's error (ULP)") : NULL,
                           ULP_KIND_MEASURE, ulp_error(type, self->cpu, self->exact));
     ulp_result_add_text(result, "nearer", NULL, nearer_side(self));
-    ulp_result_add_number(result, "digits_suffice", NULL, ULP_KIND_BOOLEAN,
-                          ulp_printed_count(self->verdict->got, type) == 1);
+    ulp_result_add_number(result, "digits_suffice", NULL, ULP_KIND_BOOLEAN, sure);
     ulp_result_add_number(result, "cut_short", NULL, ULP_KIND_BOOLEAN, self->verdict->cut_short);
 }
 
@@ -169,6 +169,8 @@ static void add_explanation(const Case *self, guint rank, UlpTable *causes)
             add_finding(self, cause, self->grade,
                         ulp_cause_sentence(cause, rank == 0 && !self->verdict->as_cpu), blame);
         ulp_finding_suggest_fix(finding);
+        if (cause == ULP_CAUSE_REDUCED_PRECISION && !g_str_has_prefix(twist->name, "TF32"))
+            g_clear_pointer(&finding->fix->snippet, g_free);
         describe_other_twists(self, explanation, twist, finding);
         if (combined)
             ulp_finding_add_detail(finding, "%s",
@@ -209,12 +211,12 @@ static void add_none(const Case *self)
 
 static void add_unknown(const Case *self)
 {
-    UlpFinding *finding =
-        add_finding(self, ULP_CAUSE_UNKNOWN, self->grade,
-                    _("No difference in rounding that Ulpscope knows gives your value."),
-                    self->grade == ULP_ACCURATE
-                        ? _("It is close to the right one, so the inputs may have had more digits.")
-                        : _("Look for a race, memory that was never written, or a wrong index."));
+    UlpFinding *finding = add_finding(
+        self, ULP_CAUSE_UNKNOWN, self->grade,
+        _("No difference in rounding that Ulpscope knows gives your value."),
+        self->grade == ULP_ACCURATE
+            ? _("It is about as accurate as the CPU's, so the inputs may have had more digits.")
+            : _("Look for a race, memory that was never written, or a wrong index."));
     if (self->got == 0 || isnan(self->got))
         ulp_finding_add_detail(finding, "%s",
                                _("A 0 or a NaN also comes of an array that is read as another "
@@ -277,11 +279,11 @@ static void add_formula_faults(const Case *self)
                 : g_strdup(
                       _("Even the CPU's value is far from exact; the steps show where they part."));
     UlpFinding *finding = add_finding(
-        self, ULP_CAUSE_ILL_CONDITIONED, ULP_ACCURATE,
+        self, ULP_CAUSE_ILL_CONDITIONED, cpu_misses(self) ? ULP_ACCURATE : self->grade,
         _("The formula itself magnifies rounding errors at these inputs, on any processor."), why);
-    ulp_finding_add_detail(
-        finding, "%s",
-        _("No flag cures that. Rearrange the formula, or compute it in a wider type."));
+    ulp_finding_add_detail(finding, "%s",
+                           _("Flags can only move such an error. To remove it, rearrange the "
+                             "formula or compute it in a wider type."));
 }
 
 static void confirm(const Case *self, UlpWitness *witness, bool trust)
@@ -296,6 +298,8 @@ static void confirm(const Case *self, UlpWitness *witness, bool trust)
         if (i > 0 && !(ulp_witness_value(witness, &value) &&
                        ulp_printed_fits(self->verdict->got, self->subject->type, value)))
             break;
+        if (i > 0 && !ulp_cause_has_switch(finding->cause))
+            continue;
         if (ulp_witness_confirm(witness, finding) && trust && finding->fix->verified)
             g_ptr_array_insert(self->findings, (int)confirmed++,
                                g_ptr_array_steal_index(self->findings, i));

@@ -63,7 +63,7 @@ static void fit_node(const Fit *fit, GArray *suspects)
     const UlpWindow window = ulp_relaxed_window(node, type, x);
     if (!isfinite(ulp_round(type, exact)) || !isfinite(window.centre))
         return;
-    const double limit = ulp_default_limit(node, type);
+    const double limit = ulp_default_limit(subject, fit->node, type);
     const bool is_function =
         ulp_node_misrounding(subject->formula, node) == ULP_MAY_MISROUND_FUNCTION;
     for (int sign = -1; sign <= 1; sign += 2) {

@@ -102,7 +102,10 @@ static void consider(Misreading *misreading, double result, UlpType type, const 
     for (unsigned i = 0; i < formula->node_count; i++) {
         const UlpNode *node = &formula->nodes[i];
         explanation->values[i] = i == subject->output ? result : misreading->values[i];
-        if (node->op == ULP_OP_INPUT && is_misread(misreading, node->input))
+        if (node->op == ULP_OP_INPUT && is_misread(misreading, node->input) &&
+            (read_as != NULL ||
+             misreading->row[node->input] !=
+                 ulp_round(kernel_type(misreading->mix_up), subject->typed[node->input])))
             g_array_append_vals(explanation->twists,
                                 &(UlpTwist){ULP_TWIST_MISREAD_INPUT, i, 0, stored, kernel}, 1);
     }
@@ -157,9 +160,13 @@ static GArray *list_subsets(UlpHunt *hunt)
 
 UlpExplanation *ulp_misread_search(UlpHunt *hunt)
 {
-    const UlpFormula *formula = hunt->subject->formula;
-    /* Some mix-up or other gives these for nearly any formula. */
-    if (hunt->got.value == 0 || !isfinite(hunt->got.value))
+    const UlpSubject *subject = hunt->subject;
+    const UlpFormula *formula = subject->formula;
+    /* Some mix-up or other gives these for nearly any formula, and one of a minor input can pass
+     * for a rounding error. */
+    const double cpu = (double)subject->cpu[subject->output];
+    if (hunt->got.value == 0 || !isfinite(hunt->got.value) ||
+        fabs(hunt->got.value - cpu) <= 1e-6 * fabs(hunt->got.value))
         return NULL;
     g_autofree double *row = g_new(double, formula->input_count + 1);
     g_autofree long double *values = g_new0(long double, formula->node_count);

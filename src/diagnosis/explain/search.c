@@ -99,7 +99,9 @@ static void try_singles(Search *search)
     search->hunt.work_left = WORK_FOR_SINGLES;
     for (guint i = 0; i < search->suspects->len; i++)
         try_suspect(search, &g_array_index(search->suspects, UlpSuspect, i), &search->active[i]);
-    keep(search, ulp_misread_search(&search->hunt));
+    /* The last resort among single causes. */
+    if (search->found->len == 0)
+        keep(search, ulp_misread_search(&search->hunt));
     search->pinned = ulp_fit_errors(&search->hunt);
     for (guint i = 0; i < search->pinned->len; i++)
         try_suspect(search, &g_array_index(search->pinned, UlpSuspect, i), NULL);

@@ -17,7 +17,8 @@ UlpSubject *ulp_subject_new(const UlpFormula *formula, UlpType type, const doubl
                             typed,
                             formula->outputs[0],
                             g_new0(long double, formula->node_count),
-                            ulp_chains_new(formula)};
+                            ulp_chains_new(formula),
+                            g_new0(double, formula->node_count *ULP_EXTENDED)};
     ulp_nodes_evaluate(formula, type, false, inputs, 0, subject->cpu);
     return subject;
 }
@@ -26,6 +27,7 @@ void ulp_subject_free(UlpSubject *subject)
 {
     ulp_chains_free(subject->chains);
     g_free(subject->cpu);
+    g_free(subject->limits);
     g_free(subject);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     unsigned output;      /* the node */
     long double *cpu;     /* each node's value */
     UlpChains *chains;
+    double *limits; /* ulp_default_limit's, for each node and type; 0 until asked for */
 } UlpSubject;
 
 /* Keeps the pointers. */

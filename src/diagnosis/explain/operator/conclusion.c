@@ -158,7 +158,7 @@ static void describe_triple(const UlpOperator *op, const UlpCounterExample *exam
         finding,
         _("With x = %s, y = %s and z = %s, op(op(x, y), z) is %s but op(x, op(y, z)) is %s."), x, y,
         z, left, right);
-    if (!example->from_data)
+    if (!example->from_data && finding->cause == ULP_CAUSE_NON_ASSOCIATIVE)
         ulp_finding_add_detail(
             finding, "%s",
             _("These elements are made up; those tried from your data did not show it."));
