@@ -111,6 +111,11 @@ static void start_page(const Slot *slot, GVariant *drafts, UlpReport *saved)
         class->show_saved(slot->view, saved);
 }
 
+static void on_open_request(UlpPageStack *self, const UlpRequest *request)
+{
+    ulp_page_stack_open(self, request);
+}
+
 UlpPageStack *ulp_page_stack_new(AdwViewStack *stack, GVariant *drafts)
 {
     UlpPageStack *self = g_object_new(ULP_TYPE_PAGE_STACK, NULL);
@@ -130,6 +135,8 @@ UlpPageStack *ulp_page_stack_new(AdwViewStack *stack, GVariant *drafts)
     g_signal_connect_object(stack, "notify::visible-child", G_CALLBACK(queue_refresh), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(self->session, "setup-changed", G_CALLBACK(queue_refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->session, "open-request", G_CALLBACK(on_open_request), self,
                             G_CONNECT_SWAPPED);
     return self;
 }

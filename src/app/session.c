@@ -15,6 +15,7 @@ enum {
     SETUP_CHANGED,
     BUSY_CHANGED,
     OPEN_RESULT,
+    OPEN_REQUEST,
     TOAST,
     SIGNAL_COUNT,
 };
@@ -274,6 +275,11 @@ void ulp_session_open_result(UlpSession *self, UlpResult *result)
     g_signal_emit(self, signals[OPEN_RESULT], 0, result);
 }
 
+void ulp_session_open_request(UlpSession *self, const UlpRequest *request)
+{
+    g_signal_emit(self, signals[OPEN_REQUEST], 0, request);
+}
+
 void ulp_session_toast(UlpSession *self, const char *text)
 {
     g_signal_emit(self, signals[TOAST], 0, text);
@@ -328,6 +334,7 @@ static void ulp_session_class_init(UlpSessionClass *class)
     signals[SETUP_CHANGED] = add_signal("setup-changed", G_TYPE_NONE);
     signals[BUSY_CHANGED] = add_signal("busy-changed", G_TYPE_NONE);
     signals[OPEN_RESULT] = add_signal("open-result", G_TYPE_POINTER);
+    signals[OPEN_REQUEST] = add_signal("open-request", G_TYPE_POINTER);
     signals[TOAST] = add_signal("toast", G_TYPE_STRING);
 }
 

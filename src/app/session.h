@@ -6,6 +6,7 @@
  *   setup-changed           the device, its flags or the FMA setting changed
  *   busy-changed            the first run began, or the last one ended
  *   open-result (pointer)   a UlpResult should be shown on its probe's page
+ *   open-request (pointer)  a UlpRequest should set the controls of its probe's page
  *   toast (string)          a short message should be shown */
 #pragma once
 
@@ -59,6 +60,8 @@ UlpRequest *ulp_session_request(UlpSession *self, const char *probe);
 /* Goes to the page of the result's probe. A window that measures takes over the result's device,
  * flags and parameters and runs it afresh; one with a saved report shows the result as it is. */
 void ulp_session_open_result(UlpSession *self, UlpResult *result);
+/* Sets that page's controls to the request's parameters, and runs it with the sidebar's set-up. */
+void ulp_session_open_request(UlpSession *self, const UlpRequest *request);
 
 /* Plain text. */
 void ulp_session_toast(UlpSession *self, const char *text);

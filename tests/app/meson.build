@@ -13,6 +13,6 @@ window_test = {
   'wrapper': xvfb_run.found() ? [xvfb_run, '-a', '-s', '-screen 0 1920x1080x24 -noreset'] : [],
 }
 
-foreach name : ['functions', 'reports']
+foreach name : ['functions', 'reports', 'window']
   tests += window_test + {'name': 'app/' + name}
 endforeach

@@ -137,6 +137,20 @@ static void test_simulation_controls(void)
     test_window_close(window);
 }
 
+static void test_a_fix_sets_parameters(void)
+{
+    GtkWindow *window = test_window_open("--device cpu --probe neuron --set order=scan");
+    g_assert_cmpint(ulp_report_grade(ulp_page_view_report(test_window_page(window))), ==,
+                    ULP_BROKEN);
+    test_press(window, "Try the Fix");
+    test_window_settle(window);
+    g_assert_cmpstr(ulp_request_get(drawn_request(window), "order"), ==, "loop");
+    g_assert_cmpint(ulp_report_grade(ulp_page_view_report(test_window_page(window))), ==,
+                    ULP_ACCURATE);
+    g_assert_null(test_control(window, "Try the Fix"));
+    test_window_close(window);
+}
+
 static bool has_words(GtkWidget *widget)
 {
     return gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget),
@@ -275,6 +289,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/screenshot", test_screenshot);
     test_add_on_devices("/window/settings", TEST_POCL, test_settings_come_back);
     g_test_add_func("/window/simulation-controls", test_simulation_controls);
+    g_test_add_func("/window/fix-sets-parameters", test_a_fix_sets_parameters);
     g_test_add_data_func("/window/every-page", GINT_TO_POINTER(GTK_TEXT_DIR_LTR), test_every_page);
     g_test_add_data_func("/window/right-to-left", GINT_TO_POINTER(GTK_TEXT_DIR_RTL),
                          test_every_page);

@@ -109,10 +109,13 @@ static void on_zoomed(UlpFunctionsPage *self)
     self->zoom_timer = g_timeout_add_once(ZOOM_REST_MS, resample, self);
 }
 
-static void on_detail(UlpFunctionsPage *self, UlpReport *report, gboolean complete)
+/* The curve is all that is wanted, so the search for a fix that follows it is cancelled. */
+static void on_detail(UlpFunctionsPage *self, UlpReport *report)
 {
-    if (complete && report->results->len > 0)
-        ulp_plot_view_set_detail(self->plot, report->results->pdata[0]);
+    if (report->results->len == 0)
+        return;
+    ulp_plot_view_set_detail(self->plot, report->results->pdata[0]);
+    ulp_runner_cancel(self->zoom_runner);
 }
 
 static void on_report(UlpFunctionsPage *self, UlpReport *report, gboolean complete)

@@ -127,8 +127,7 @@ static void ulp_panel_heads_init(UlpPanelHeads *self)
         g_action_map_add_action(G_ACTION_MAP(group), G_ACTION(action));
         self->actions[side] = action;
 
-        self->labels[side] =
-            g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+        self->labels[side] = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
         self->buttons[side] = g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->labels[side],
                                            "always-show-arrow", TRUE, "has-frame", FALSE, "halign",
                                            GTK_ALIGN_CENTER, "name", action_names[side], NULL);

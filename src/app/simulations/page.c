@@ -18,6 +18,7 @@ struct _UlpSimulationsPage {
     GtkDropDown *simulation;
     GtkLabel *help;
     GtkStack *controls; /* a UlpControls under each probe's name */
+    GtkStack *tails;    /* its type and advanced options */
     GtkStack *views;    /* and a UlpReportView, so that each keeps its pins */
     UlpRunner *runner;
 
@@ -61,12 +62,15 @@ static void show_probe(UlpSimulationsPage *self, const UlpProbe *probe)
         GtkWidget *controls = ulp_controls_new(probe, NULL);
         g_signal_connect_swapped(controls, "changed", G_CALLBACK(refresh), self);
         gtk_stack_add_named(self->controls, controls, probe->name);
+        g_autoptr(GtkWidget) tail = ulp_controls_detach_tail(ULP_CONTROLS(controls));
+        gtk_stack_add_named(self->tails, tail, probe->name);
         GtkWidget *view = ulp_report_view_new();
         ulp_pins_attach(ULP_REPORT_VIEW(view));
         gtk_stack_add_named(self->views, view, probe->name);
     }
     ulp_runner_cancel(self->runner);
     gtk_stack_set_visible_child_name(self->controls, probe->name);
+    gtk_stack_set_visible_child_name(self->tails, probe->name);
     gtk_stack_set_visible_child_name(self->views, probe->name);
     gtk_label_set_text(self->help, _(probe->help));
     ulp_page_view_set_report(ULP_PAGE_VIEW(self), NULL);
@@ -143,6 +147,7 @@ static void ulp_simulations_page_class_init(UlpSimulationsPageClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpSimulationsPage, help);
     gtk_widget_class_bind_template_child(widget_class, UlpSimulationsPage, controls);
     gtk_widget_class_bind_template_child(widget_class, UlpSimulationsPage, views);
+    gtk_widget_class_bind_template_child(widget_class, UlpSimulationsPage, tails);
     gtk_widget_class_bind_template_child(widget_class, UlpSimulationsPage, runner);
     gtk_widget_class_bind_template_callback(widget_class, on_simulation_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_report);

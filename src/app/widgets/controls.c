@@ -7,7 +7,8 @@
 #include <glib/gi18n.h>
 
 enum {
-    NUMBER_WIDTH = 8,
+    NARROWEST_NUMBER = 4,
+    WIDEST_NUMBER = 10,
     TEXT_WIDTH = 18,
     TALLEST_POPOVER = 380,
 };
@@ -26,6 +27,7 @@ struct _UlpControls {
     UlpWrapBox *row;
     GtkGrid *advanced;
     int advanced_rows;
+    GtkWidget *tail;
     GtkDropDown *type;
     UlpType first_type;
     GArray *controls; /* Control */
@@ -112,7 +114,8 @@ static GtkWidget *entry_new(const UlpParameter *parameter)
     const char *hint = parameter->fallback != NULL ? parameter->fallback : parameter->placeholder;
     if (is_number && parameter->fallback == NULL)
         hint = _("auto");
-    const int width = is_number ? NUMBER_WIDTH : TEXT_WIDTH;
+    const int width =
+        is_number ? CLAMP((int)strlen(hint), NARROWEST_NUMBER, WIDEST_NUMBER) : TEXT_WIDTH;
     GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", hint, "width-chars", width,
                                     "max-width-chars", width, NULL);
     ulp_entry_activate_on_leave(GTK_ENTRY(entry));
@@ -211,7 +214,7 @@ GtkWidget *ulp_controls_new(const UlpProbe *probe, const char *const *skipped)
         place(self, &control);
     }
     add_type(self, probe);
-    GtkWidget *last = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkWidget *last = self->tail = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
     gtk_box_append(GTK_BOX(last), GTK_WIDGET(self->type));
     gtk_widget_set_visible(GTK_WIDGET(self->type),
                            skipped == NULL || !g_strv_contains(skipped, "type"));
@@ -219,6 +222,13 @@ GtkWidget *ulp_controls_new(const UlpProbe *probe, const char *const *skipped)
         gtk_box_append(GTK_BOX(last), advanced_button_new(grid));
     ulp_wrap_box_append(self->row, last);
     return GTK_WIDGET(self);
+}
+
+GtkWidget *ulp_controls_detach_tail(UlpControls *self)
+{
+    GtkWidget *tail = g_object_ref(self->tail);
+    gtk_widget_unparent(tail);
+    return tail;
 }
 
 void ulp_controls_read(UlpControls *self, UlpRequest *request)

@@ -14,6 +14,10 @@ G_DECLARE_FINAL_TYPE(UlpControls, ulp_controls, ULP, CONTROLS, GtkBox)
 /* `skipped` names parameters to leave out, or "type"; it is NULL-terminated, or NULL. */
 GtkWidget *ulp_controls_new(const UlpProbe *probe, const char *const *skipped);
 
+/* Gives a reference to the row's end (the type and the advanced options), to be placed elsewhere in
+ * the same page. */
+GtkWidget *ulp_controls_detach_tail(UlpControls *self);
+
 /* Sets the request's type and those of its parameters that have controls. */
 void ulp_controls_read(UlpControls *self, UlpRequest *request);
 /* The reverse, without a signal. */

@@ -40,22 +40,41 @@ static UlpResult *first_plot(const UlpFinding *finding)
     return NULL;
 }
 
-/* Other fixes change the user's code, which the sidebar cannot do. */
-static bool fix_changes_setup(const UlpFinding *finding)
+static bool fix_changes_settings(const UlpFix *fix, const UlpRequest *request)
+{
+    for (guint i = 0; i < fix->settings->len; i++) {
+        const UlpSetting *setting = fix->settings->pdata[i];
+        if (!ulp_request_is(request, setting->name, setting->value))
+            return true;
+    }
+    return false;
+}
+
+/* Other fixes change the user's code, which the window cannot do. */
+static bool fix_can_be_tried(const UlpFinding *finding)
 {
     const UlpResult *result = first_result(finding);
     const UlpFix *fix = finding->fix;
-    return result != NULL && fix != NULL && fix->flags != NULL &&
+    return finding->in_force && result != NULL && fix != NULL && fix->flags != NULL &&
            (!g_str_equal(fix->flags, ulp_request_flags(result->request)) ||
-            fix->fma != result->request->fma);
+            fix->fma != result->request->fma || fix_changes_settings(fix, result->request));
 }
 
 static void on_apply(UlpFindingView *self)
 {
     UlpSession *session = ulp_session_of(GTK_WIDGET(self));
     g_autoptr(UlpFinding) finding = ulp_finding_ref(self->finding);
-    ulp_session_choose_device(session, first_result(finding)->request->device);
-    ulp_session_choose_flags(session, finding->fix->flags, finding->fix->fma);
+    const UlpFix *fix = finding->fix;
+    g_autoptr(UlpRequest) request = ulp_request_copy(first_result(finding)->request);
+    if (fix_changes_settings(fix, request)) {
+        for (guint i = 0; i < fix->settings->len; i++) {
+            const UlpSetting *setting = fix->settings->pdata[i];
+            ulp_request_set(request, setting->name, setting->value);
+        }
+        ulp_session_open_request(session, request);
+    }
+    ulp_session_choose_device(session, request->device);
+    ulp_session_choose_flags(session, fix->flags, fix->fma);
 }
 
 static void on_show_plot(UlpFindingView *self)
@@ -150,7 +169,7 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
     if (has_fix)
         ulp_text_set(self->fix_summary, finding->fix->summary);
     gtk_widget_set_visible(self->apply,
-                           (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_changes_setup(finding));
+                           (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_can_be_tried(finding));
     gtk_widget_set_visible(self->show_plot,
                            (options & ULP_FINDING_OFFERS_PLOT) != 0 && first_plot(finding) != NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->unfold), (options & ULP_FINDING_FOLDED) != 0);

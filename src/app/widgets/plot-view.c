@@ -10,6 +10,7 @@ enum {
     USUAL_WIDTH = 560,
     /* About what a page shows above its plot. The plot tries to fit in the rest of the window. */
     ROOM_ABOVE = 330,
+    LEAST_ROOM = 320,
 };
 
 static const double usual_font_pixels = 11.0 * 96 / 72;
@@ -294,8 +295,9 @@ static int wanted_height(UlpPlotView *self)
     GtkNative *native = gtk_widget_get_native(GTK_WIDGET(self));
     GdkSurface *surface = native != NULL ? gtk_native_get_surface(native) : NULL;
     const double room = surface != NULL ? gdk_surface_get_height(surface) - ROOM_ABOVE : INFINITY;
-    return (int)ceil(fmax(fmin(ulp_plot_natural_height(self->plot, self->width), room),
-                          ulp_plot_minimum_height(self->plot, self->width)));
+    return (int)ceil(
+        fmax(fmin(ulp_plot_natural_height(self->plot, self->width), fmax(room, LEAST_ROOM)),
+             ulp_plot_minimum_height(self->plot, self->width)));
 }
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED,

@@ -8,8 +8,8 @@
 #include <glib/gi18n.h>
 
 enum {
-    /* Further findings follow the result, so that a plot is in sight without scrolling. */
-    MOST_FINDINGS_ABOVE_PLOT = 2,
+    /* In a lower window only one finding comes before a plot, so that both are in sight. */
+    HEIGHT_FOR_TWO_FINDINGS = 900,
     MOST_CARDS = 60,
     LONGEST_CHOICE = 200,
 };
@@ -22,6 +22,7 @@ struct _UlpReportView {
     GtkBox *above;
     GtkDropDown *chooser;
     UlpResultView *result_view;
+    GtkBox *after_plot;
     GtkBox *below;
 
     UlpReport *report;
@@ -63,6 +64,9 @@ static void show_findings(UlpReportView *self, const UlpResult *result)
     UlpSession *session = ulp_session_of(GTK_WIDGET(self));
     const bool has_plot = result != NULL && result->figures->len > 0;
     const bool live = session != NULL && ulp_session_saved(session) == NULL;
+    GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(GTK_WIDGET(self)));
+    const guint before_plot =
+        window != NULL && gtk_widget_get_height(window) >= HEIGHT_FOR_TWO_FINDINGS ? 2 : 1;
     guint shown = 0;
     for (guint i = 0; i < self->report->findings->len && shown < MOST_CARDS; i++) {
         UlpFinding *finding = self->report->findings->pdata[i];
@@ -70,7 +74,7 @@ static void show_findings(UlpReportView *self, const UlpResult *result)
             continue;
         const UlpFindingOptions options =
             (has_plot || shown > 0 ? ULP_FINDING_FOLDED : 0) | (live ? ULP_FINDING_OFFERS_FIX : 0);
-        gtk_box_append(has_plot && shown >= MOST_FINDINGS_ABOVE_PLOT ? self->below : self->above,
+        gtk_box_append(has_plot && shown >= before_plot ? self->after_plot : self->above,
                        ulp_finding_view_new(finding, options));
         shown++;
     }
@@ -87,6 +91,7 @@ static void update(UlpReportView *self)
         return;
     UlpResult *result = ulp_report_view_result(self);
     ulp_box_clear(self->above);
+    ulp_box_clear(self->after_plot);
     ulp_box_clear(self->below);
     ulp_result_view_set_result(self->result_view, self->report, result);
     gtk_widget_set_visible(GTK_WIDGET(self->result_view), result != NULL);
@@ -96,6 +101,7 @@ static void update(UlpReportView *self)
             gtk_box_append(self->below, ulp_problem_card_new(self->report->problems->pdata[i]));
     }
     hide_if_empty(self->above);
+    hide_if_empty(self->after_plot);
     hide_if_empty(self->below);
     g_signal_emit(self, result_shown, 0);
 }
@@ -164,6 +170,8 @@ static void ulp_report_view_init(UlpReportView *self)
     self->above = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
     self->below = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
     self->result_view = ULP_RESULT_VIEW(ulp_result_view_new());
+    self->after_plot = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 8));
+    ulp_result_view_add_after_plot(self->result_view, GTK_WIDGET(self->after_plot));
     self->chooser = g_object_new(GTK_TYPE_DROP_DOWN, "name", "result", "visible", FALSE, NULL);
     ulp_drop_down_ellipsize(self->chooser);
     ulp_name_widget(GTK_WIDGET(self->chooser), _("Result to show"));

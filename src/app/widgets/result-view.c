@@ -258,6 +258,11 @@ void ulp_result_view_add_footer(UlpResultView *self, GtkWidget *footer)
     gtk_box_append(self->footers, footer);
 }
 
+void ulp_result_view_add_after_plot(UlpResultView *self, GtkWidget *widget)
+{
+    gtk_box_insert_child_after(GTK_BOX(self), widget, GTK_WIDGET(self->data));
+}
+
 GtkWidget *ulp_result_view_new(void)
 {
     return g_object_new(ULP_TYPE_RESULT_VIEW, NULL);

@@ -20,6 +20,8 @@ UlpPlotView *ulp_result_view_plot(UlpResultView *self);
 void ulp_result_view_add_heading(UlpResultView *self, GtkWidget *heading);
 void ulp_result_view_add_tool(UlpResultView *self, GtkWidget *tool);
 void ulp_result_view_add_footer(UlpResultView *self, GtkWidget *footer);
+/* Between the plot's card and the values. */
+void ulp_result_view_add_after_plot(UlpResultView *self, GtkWidget *widget);
 
 /* A result's labelled values as tiles that wrap; NULL if it has none. */
 GtkWidget *ulp_value_tiles_new(const UlpResult *result);
