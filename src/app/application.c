@@ -110,6 +110,8 @@ static void set_up_look(void)
         g_autofree char *folder = g_strconcat(ULP_UI("ui/"), (*page)->name, "/", NULL);
         load_style_sheets(folder);
     }
+    if (!gdk_display_is_composited(gdk_display_get_default()))
+        load_style_sheets(ULP_UI("ui/uncomposited/"));
     gtk_icon_theme_add_resource_path(gtk_icon_theme_get_for_display(gdk_display_get_default()),
                                      ULP_UI("data/icons"));
     gtk_window_set_default_icon_name(ULP_APP_ID);

@@ -17,7 +17,7 @@ app_sources = files('application.c', 'flag-text.c', 'options.c', 'page-stack.c',
                     'saved-page.c', 'screenshot.c', 'session.c', 'settings.c', 'window.c')
 # Templates, style sheets and icons, as paths from the project's root.
 app_resources = ['ui/gtk/help-overlay.ui', 'ui/result-dialog.ui', 'ui/saved-page.ui',
-                 'ui/window.css', 'ui/window.ui']
+                 'ui/uncomposited/popovers.css', 'ui/window.css', 'ui/window.ui']
 app_pages = []  # NAME stands for `const UlpPageInfo ulp_page_NAME`
 
 foreach folder : ['widgets', 'sidebar', 'checkup', 'functions', 'simulations', 'case', 'report']

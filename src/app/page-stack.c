@@ -7,11 +7,6 @@
 
 #include <glib/gi18n.h>
 
-enum {
-    /* Changes that come closer together than this start one run. */
-    GATHER_MS = 15,
-};
-
 typedef struct {
     const UlpPageInfo *info;
     UlpPageView *view;
@@ -70,20 +65,22 @@ static void refresh_if_outdated(UlpPageStack *self)
         ULP_PAGE_VIEW_GET_CLASS(slot->view)->refresh(slot->view);
 }
 
-static void on_gathered(gpointer context)
+static gboolean on_changes_over(gpointer context)
 {
     UlpPageStack *self = context;
     self->pending = 0;
     refresh_if_outdated(self);
     ulp_session_end_work(self->session);
+    return G_SOURCE_REMOVE;
 }
 
+/* Changes that come together start one run, before the next frame is drawn. */
 static void queue_refresh(UlpPageStack *self)
 {
     if (self->pending != 0)
         return;
     ulp_session_begin_work(self->session);
-    self->pending = g_timeout_add_once(GATHER_MS, on_gathered, self);
+    self->pending = g_idle_add_full(G_PRIORITY_HIGH_IDLE, on_changes_over, self, NULL);
 }
 
 static UlpPageView *make_page(const UlpPageInfo *info, const UlpReport *saved)

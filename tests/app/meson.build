@@ -16,3 +16,5 @@ window_test = {
 foreach name : ['functions', 'reports', 'window']
   tests += window_test + {'name': 'app/' + name}
 endforeach
+
+executable('bench-window', 'bench-window.c', dependencies: window_test['dependencies'])

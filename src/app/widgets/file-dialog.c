@@ -8,6 +8,7 @@
 typedef struct {
     GtkWidget *owner;
     UlpFileChosen chosen;
+    char *ending; /* of the suggested name; or NULL */
 } Question;
 
 bool ulp_is_in_open_window(GtkWidget *widget)
@@ -16,14 +17,32 @@ bool ulp_is_in_open_window(GtkWidget *widget)
     return window != NULL && gtk_widget_get_realized(GTK_WIDGET(window));
 }
 
+/* The dialog keeps only ".json" of ".ulpscope.json" as the user types a name. It has asked about
+ * replacing the name as typed and no other, so a name changes only where neither file exists. */
+static char *with_ending(const char *path, const char *ending)
+{
+    if (path == NULL || ending == NULL || g_str_has_suffix(path, ending))
+        return g_strdup(path);
+    const char *dot = strrchr(strrchr(path, G_DIR_SEPARATOR), '.');
+    if (dot != NULL && !g_str_has_suffix(ending, dot))
+        return g_strdup(path);
+    g_autofree char *stem = g_strndup(path, dot != NULL ? (size_t)(dot - path) : strlen(path));
+    g_autofree char *full = g_strconcat(stem, ending, NULL);
+    const bool taken =
+        g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(full, G_FILE_TEST_EXISTS);
+    return g_strdup(taken ? path : full);
+}
+
 static void on_response(GtkNativeDialog *dialog, int response, Question *question)
 {
     g_autoptr(GtkWidget) owner = question->owner;
     g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
                                 ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(dialog))
                                 : NULL;
-    g_autofree char *path = file != NULL ? g_file_get_path(file) : NULL;
+    g_autofree char *typed = file != NULL ? g_file_get_path(file) : NULL;
+    g_autofree char *path = with_ending(typed, question->ending);
     const UlpFileChosen chosen = question->chosen;
+    g_free(question->ending);
     g_free(question);
     g_object_unref(dialog);
     if (file == NULL || !ulp_is_in_open_window(owner))
@@ -35,13 +54,13 @@ static void on_response(GtkNativeDialog *dialog, int response, Question *questio
 }
 
 static GtkFileChooser *ask(GtkWidget *owner, const char *title, GtkFileChooserAction action,
-                           UlpFileChosen chosen)
+                           const char *ending, UlpFileChosen chosen)
 {
     GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
         title, GTK_WINDOW(gtk_widget_get_root(owner)), action, NULL, NULL);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     Question *question = g_new(Question, 1);
-    *question = (Question){g_object_ref(owner), chosen};
+    *question = (Question){g_object_ref(owner), chosen, g_strdup(ending)};
     g_signal_connect(dialog, "response", G_CALLBACK(on_response), question);
     return GTK_FILE_CHOOSER(dialog);
 }
@@ -49,7 +68,7 @@ static GtkFileChooser *ask(GtkWidget *owner, const char *title, GtkFileChooserAc
 void ulp_ask_file_to_open(GtkWidget *owner, const char *title, GtkFileFilter *filter,
                           UlpFileChosen chosen)
 {
-    GtkFileChooser *dialog = ask(owner, title, GTK_FILE_CHOOSER_ACTION_OPEN, chosen);
+    GtkFileChooser *dialog = ask(owner, title, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, chosen);
     if (filter != NULL) {
         g_autoptr(GtkFileFilter) given = filter;
         g_autoptr(GtkFileFilter) every_file = gtk_file_filter_new();
@@ -64,7 +83,8 @@ void ulp_ask_file_to_open(GtkWidget *owner, const char *title, GtkFileFilter *fi
 void ulp_ask_file_to_save(GtkWidget *owner, const char *title, const char *suggested_name,
                           UlpFileChosen chosen)
 {
-    GtkFileChooser *dialog = ask(owner, title, GTK_FILE_CHOOSER_ACTION_SAVE, chosen);
+    GtkFileChooser *dialog =
+        ask(owner, title, GTK_FILE_CHOOSER_ACTION_SAVE, strchr(suggested_name, '.'), chosen);
     gtk_file_chooser_set_current_name(dialog, suggested_name);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }
