@@ -17,7 +17,7 @@
 #else
 #define BITS_OF_DOUBLE(value) as_ulong(value)
 #define DOUBLE_FROM_BITS(bits) as_double(bits)
-#define ROUGH_QUOTIENT(a, b) native_divide(a, b)
+#define ROUGH_QUOTIENT(a, b) ((a) / (b))
 #endif
 
 typedef struct {

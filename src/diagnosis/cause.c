@@ -108,6 +108,11 @@ static bool is_one_operation(const Case *each)
     const long double exact = ulp_formula_exact(each->formula, type, each->row);
     if (operation == NULL || isnan(each->got) != isnan(exact))
         return false;
+    if (type == ULP_F64 && isnormal((float)each->got) && (float)each->got == each->got &&
+        ulp_error(ULP_F32, each->got, exact) <= USUAL_ULPS &&
+        ulp_error(type, each->got, exact) > 0x1p20)
+        return conclude(each, ULP_CAUSE_REDUCED_PRECISION,
+                        g_strdup(_("The result has only the digits of an f32.")));
     if (divides(each))
         return conclude(each, ULP_CAUSE_APPROXIMATE_DIVIDE,
                         g_strdup(_("The quotient is not the correctly rounded one.")));

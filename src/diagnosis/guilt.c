@@ -108,9 +108,29 @@ static bool find_guilty(const Inquiry *inquiry, const GArray *sets, UlpFlags giv
     return true;
 }
 
-static bool find_cure(const Inquiry *inquiry, const GArray *sets, UlpFlags given, char **cure,
+/* How much of what is harmless in itself a set keeps, such as -O2. */
+static int count_harmless(UlpFlags set)
+{
+    const UlpFlags all = ulp_flags_closure(set);
+    int count = 0;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
+        count +=
+            (all & ULP_FLAG(id)) != 0 && ulp_flag(id)->licence == 0 && ulp_flag(id)->implies == 0;
+    return count;
+}
+
+/* Dropping the optimizer may hide a fault too, but is the poorer advice. */
+static int by_worth(gconstpointer a, gconstpointer b)
+{
+    const int difference =
+        count_harmless(*(const UlpFlags *)a) - count_harmless(*(const UlpFlags *)b);
+    return difference != 0 ? difference : by_reach(a, b);
+}
+
+static bool find_cure(const Inquiry *inquiry, GArray *sets, UlpFlags given, char **cure,
                       GError **error)
 {
+    g_array_sort(sets, by_worth);
     for (guint i = sets->len; i-- > 0;) {
         const UlpFlags set = g_array_index(sets, UlpFlags, i);
         bool shows = true;

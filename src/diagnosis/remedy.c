@@ -81,9 +81,12 @@ bool ulp_remedy_find(const UlpDeviceInfo *device, const UlpRequest *request, Ulp
         finding->guilty_flags = g_strdupv(guilt.guilty);
     if (guilt.cure == NULL)
         return try_stricter(device, &trial, finding, error);
-    g_autofree char *summary = *guilt.cure != '\0'
-                                   ? g_strdup_printf(_("Build with %s instead."), guilt.cure)
-                                   : g_strdup(_("Build without these flags."));
+    g_autofree char *guilty = g_strjoinv(" ", guilt.guilty);
+    g_autofree char *summary =
+        *guilt.cure != '\0'
+            ? g_strdup_printf(
+                  _("Build without %s. The other flags, and its harmless parts, can stay."), guilty)
+            : g_strdup(_("Build without these flags."));
     offer(finding, device->api, guilt.cure, request->fma, summary);
     return true;
 }
