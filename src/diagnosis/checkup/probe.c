@@ -226,6 +226,8 @@ static bool examine(Checkup *checkup, UlpDevice *device, UlpLab *cpu, GError **e
     g_autoptr(GError) failure = NULL;
     g_autoptr(UlpReport) report = ulp_examination_run(examination, &failure);
     if (report != NULL) {
+        /* What was decided takes the place of what was asked, so that a replay needs neither this
+         * user's files nor this machine's speed. */
         g_ptr_array_add(report->requests, ulp_request_copy(examination->request));
         ulp_report_append(checkup->examined, report);
         return true;
@@ -254,12 +256,6 @@ static bool examine_all(Checkup *checkup, GError **error)
     for (; checkup->done < checkup->devices->len; checkup->done++)
         if (!examine(checkup, checkup->devices->pdata[checkup->done], cpu, error))
             return false;
-
-    /* What was decided here takes the place of what was asked, so that a replay needs neither this
-     * user's files nor this machine's speed. */
-    GPtrArray *requests = checkup->job->report->requests;
-    if (checkup->examined->requests->len > 0 && requests->len > 0)
-        g_ptr_array_remove_index(requests, requests->len - 1);
     assemble(checkup, NULL, checkup->job->report);
     return true;
 }
