@@ -1,7 +1,8 @@
 #include "diagnosis/checkup/grid.h"
 
+#include "diagnosis/checkup/grid-reading.h"
+#include "model/flags.h"
 #include "number/text.h"
-#include "probe/behaviour/flag-sets.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
@@ -20,17 +21,6 @@ static GArray *lines_of(const UlpExamination *examination)
     for (guint i = 0; i < examination->rows->len; i++)
         g_array_append_vals(lines, &(Line){examination->lab, examination->rows->pdata[i]}, 1);
     return lines;
-}
-
-char *ulp_grid_row_title(UlpApi api, const char *flags, UlpFma fma)
-{
-    if (api == ULP_API_CPU)
-        return g_strdup(_("CPU"));
-    for (const UlpPreset *preset = ulp_presets(); preset->title != NULL; preset++)
-        if (api == ULP_API_OPENCL && preset->api == api && strchr(preset->options, ' ') != NULL &&
-            ulp_flag_sets_equal(api, preset->options, flags))
-            return ulp_flags_title(_(preset->title), fma);
-    return ulp_flags_title(flags, fma);
 }
 
 static void add_line_title(UlpColumn *column, const UlpExamination *examination, Line line)
@@ -80,7 +70,7 @@ static void add_cell(const CellColumns *columns, size_t row, const UlpSubject *s
         sweep != NULL ? ulp_request_get(sweep->request, "range") : subject->entry->range;
     const bool sampled = sweep != NULL && !sweep->exhaustive;
     ulp_column_add(columns->row, row);
-    ulp_column_add_text(columns->function, subject->entry->name);
+    ulp_column_add(columns->function, subject->function);
     ulp_column_add_text(columns->grade,
                         sweep != NULL ? ulp_grade_name(sweep->promised_grade) : absence);
     ulp_column_add(columns->error,
@@ -100,7 +90,7 @@ static CellColumns add_cell_columns(UlpResult *result)
     UlpTable *table = ulp_result_add_table(result, "cells", NULL);
     CellColumns columns;
     columns.row = ulp_table_add_column(table, "row", _("Row"), ULP_KIND_COUNT);
-    columns.function = ulp_table_add_column(table, "function", _("Function"), ULP_KIND_TEXT);
+    columns.function = ulp_table_add_column(table, "function", _("Function"), ULP_KIND_COUNT);
     columns.grade = ulp_table_add_column(table, "grade", _("Grade"), ULP_KIND_TEXT);
     columns.error = ulp_table_add_column(table, "error", _("Error"), ULP_KIND_MEASURE);
     columns.limit = ulp_table_add_column(table, "limit", _("Limit"), ULP_KIND_TEXT);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "diagnosis/checkup/grid-reading.h"
 #include "probe/behaviour/flag-sets.h"
 
 #include <glib/gi18n.h>
@@ -26,6 +27,7 @@ static void add_subjects(UlpLab *lab, const GPtrArray *entries, UlpType type)
         g_autoptr(UlpFormula) formula = ulp_formula_parse(entry->formula, NULL);
         UlpSubject *subject = g_new(UlpSubject, 1);
         *subject = (UlpSubject){.index = lab->subjects->len,
+                                .function = i,
                                 .entry = entry,
                                 .type = type,
                                 .is_one_operation = ulp_formula_operation(formula) != NULL};
@@ -245,11 +247,6 @@ bool ulp_cell_has_failed(const UlpCell *cell)
 {
     return cell->failure != NULL &&
            !g_error_matches(cell->failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED);
-}
-
-const char *ulp_function_title(const char *name)
-{
-    return g_str_equal(name, "gelu") ? "GELU" : name;
 }
 
 char *ulp_subject_title(const UlpSubject *subject)

@@ -6,7 +6,8 @@
 
 /* One function in one type. */
 typedef struct {
-    size_t index; /* among the lab's subjects */
+    size_t index;    /* among the lab's subjects */
+    size_t function; /* among the scope's entries */
     const UlpCatalogueEntry *entry;
     UlpType type;
     bool is_one_operation;
@@ -77,4 +78,3 @@ bool ulp_cell_has_failed(const UlpCell *cell);
 
 /* For sentences: "GELU", "sqrt in f64". Translated. */
 char *ulp_subject_title(const UlpSubject *subject);
-const char *ulp_function_title(const char *name);

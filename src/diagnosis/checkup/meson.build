@@ -1,3 +1,4 @@
 core_sources += files('application.c', 'cure.c', 'every-input.c', 'evidence.c', 'examination.c',
-                      'fault-finding.c', 'fault-text.c', 'fault.c', 'grid.c', 'hardware.c', 'lab.c',
+                      'fault-finding.c', 'fault-text.c', 'fault.c', 'grid-reading.c',
+                      'grid.c', 'hardware.c', 'lab.c',
                       'match.c', 'probe.c', 'rc-file.c', 'untested.c', 'verdict.c')
