@@ -3,3 +3,11 @@ test_driver = shared_module('test-driver',
   dependencies: [dependency('glib-2.0', include_type: 'system'), dependency('dl')],
   gnu_symbol_visibility: 'hidden',
 )
+
+checkup_test = {
+  'sources': files('checking.c', 'wrapped.c'),
+  'depends': [test_driver],
+}
+foreach name : ['application', 'behaviour', 'planted', 'untested']
+  tests += checkup_test + {'name': 'checkup/' + name}
+endforeach

@@ -1,0 +1,153 @@
+/* Finding an application's flags in its settings file. */
+#include "checkup/checking.h"
+#include "diagnosis/checkup/application.h"
+
+#include <glib/gstdio.h>
+#include <utime.h>
+
+#define ANSELRC ".config/ansel/anselrc"
+#define FLATPAK_ANSELRC ".var/app/photos.ansel.Ansel/config/ansel/anselrc"
+#define DARKTABLERC ".config/darktable/darktablerc"
+#define KEY "cldevice_v4/1/intelrhdgraphicsp630/building"
+#define DARKTABLE_KEY "cldevice_v5_intelropenclgraphicsintelrhdgraphicsp630_building"
+
+static UlpApplicationFlags *read_flags(const char *name)
+{
+    g_autoptr(UlpDeviceInfo) device = ulp_device_info_new(ULP_API_OPENCL);
+    ulp_device_info_set(&device->name, "Intel(R) HD Graphics P630");
+    ulp_device_info_set(&device->platform, "Intel(R) OpenCL Graphics");
+    return ulp_application_read(ulp_application_find(name), device, 2);
+}
+
+static void assert_lines(const char *name, const UlpApplicationFlags *stored, const char *options,
+                         const char *expected)
+{
+    g_autofree char *lines = ulp_application_lines(ulp_application_find(name), stored, options);
+    g_assert_cmpstr(lines, ==, expected);
+}
+
+static void make_old(const char *path)
+{
+    g_autofree char *file = g_build_filename(g_get_home_dir(), path, NULL);
+    g_assert_cmpint(g_utime(file, &(struct utimbuf){1000, 1000}), ==, 0);
+}
+
+static void without_a_file(void)
+{
+    test_checkup_tidy();
+    g_assert_null(ulp_application_guess());
+    g_autoptr(UlpApplicationFlags) ansel = read_flags("ansel");
+    g_assert_cmpstr(ansel->flags, ==, OLDER_ANSEL);
+    g_assert_false(ansel->in_file);
+    test_assert_contains(ansel->origin, "assumed");
+    assert_lines("ansel", ansel, "-x", "cldevice_v4/2/intelrhdgraphicsp630/building=-x");
+
+    g_autoptr(UlpApplicationFlags) darktable = read_flags("darktable");
+    g_assert_cmpstr(darktable->flags, ==, "-cl-fast-relaxed-math");
+    assert_lines("darktable", darktable, "", DARKTABLE_KEY "=\nopencl_fast=FALSE");
+
+    g_autoptr(UlpApplicationFlags) cupy = read_flags("cupy");
+    g_assert_cmpstr(cupy->flags, ==, "--ftz=true");
+    assert_lines("cupy", cupy, "", NULL);
+}
+
+static void however_it_is_saved(void)
+{
+    static const struct {
+        const char *content, *flags;
+        unsigned line;
+    } files[] = {
+        {"a=1\n" KEY "=-cl-mad-enable\nz=2\n", "-cl-mad-enable", 2},
+        {"a=1\r\n" KEY "=-cl-mad-enable\r\n", "-cl-mad-enable", 2},
+        {"a=1\r" KEY "=-cl-mad-enable\r", "-cl-mad-enable", 2},
+        {"\ufeff" KEY "=-cl-mad-enable", "-cl-mad-enable", 1},
+        {"path=caf\xe9\n\n  " KEY " = -DA=1 \n", "-DA=1", 3},
+        {KEY "=\n", "", 1},
+        {KEY "=-cl-fast-relaxed-math\n" KEY "=-cl-mad-enable\n", "-cl-mad-enable", 2},
+        {"#" KEY "=-cl-mad-enable\n", OLDER_ANSEL, 0},
+        {"cldevice_v4/0/intelrhdgraphicsp6300/building=\n", OLDER_ANSEL, 0},
+        {"", OLDER_ANSEL, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        test_checkup_tidy();
+        test_write_home(ANSELRC, files[i].content);
+        g_autoptr(UlpApplicationFlags) stored = read_flags("ansel");
+        g_assert_cmpstr(stored->flags, ==, files[i].flags);
+        g_assert_cmpuint(stored->line, ==, files[i].line);
+        g_assert_cmpstr(stored->path, ==, "~/" ANSELRC);
+    }
+    test_write_home(ANSELRC, "\xff\xfe"
+                             "a");
+    g_autoptr(UlpApplicationFlags) wide = read_flags("ansel");
+    test_assert_contains(wide->origin, "not UTF-8");
+}
+
+static void twins_take_the_riskiest(void)
+{
+    test_checkup_tidy();
+    test_write_home(ANSELRC, "cldevice_v4/0/intelrhdgraphicsp630/building=" ANSEL_TODAY "\n" KEY
+                             "=" OLDER_ANSEL);
+    g_autoptr(UlpApplicationFlags) stored = read_flags("ansel");
+    g_assert_cmpstr(stored->flags, ==, OLDER_ANSEL);
+    assert_lines("ansel", stored, "", KEY "=\ncldevice_v4/0/intelrhdgraphicsp630/building=");
+}
+
+static void latest_installation_counts(void)
+{
+    test_checkup_tidy();
+    test_write_home(ANSELRC, KEY "=-DOLD");
+    test_write_home(DARKTABLERC, "");
+    test_write_home(FLATPAK_ANSELRC, KEY "=-DNEW");
+    make_old(ANSELRC);
+    make_old(DARKTABLERC);
+    g_assert_cmpstr(ulp_application_guess()->name, ==, "ansel");
+    g_autoptr(UlpApplicationFlags) stored = read_flags("ansel");
+    g_assert_cmpstr(stored->flags, ==, "-DNEW");
+    test_assert_contains(stored->origin, "~/" ANSELRC " was not read");
+
+    g_autoptr(UlpFinding) finding = ulp_finding_new(ULP_CAUSE_NONE, ULP_BROKEN, NULL, "wrong");
+    UlpFix *fix = ulp_finding_set_fix(finding, ANSEL_TODAY, ULP_FMA_DEFAULT, true, "change");
+    ulp_application_explain_fix(ulp_application_find("ansel"), stored, fix);
+    g_assert_cmpstr(fix->snippet, ==, KEY "=" ANSEL_TODAY);
+    g_assert_cmpuint(g_strv_length(fix->steps), ==, 4);
+    test_assert_contains(fix->steps[1], "~/" FLATPAK_ANSELRC);
+    test_assert_contains(fix->steps[2],
+                         "~/.var/app/photos.ansel.Ansel/cache/ansel/cached_kernels_for_*");
+
+    make_old(FLATPAK_ANSELRC);
+    test_write_home(DARKTABLERC, "");
+    g_assert_cmpstr(ulp_application_guess()->name, ==, "darktable");
+}
+
+static void darktable_versions(void)
+{
+#define OLDEST "cldevice_v4_intelrhdgraphicsp630_building=-DFOUR\n"
+    static const struct {
+        const char *content, *flags, *default_line;
+    } files[] = {
+        {OLDEST, "-DFOUR", "cldevice_v4_intelrhdgraphicsp630_building="},
+        {OLDEST DARKTABLE_KEY "=-DFIVE\n", "-DFIVE", DARKTABLE_KEY "="},
+        {OLDEST "opencl_fast=TRUE\n", "-cl-fast-relaxed-math", "opencl_fast=FALSE"},
+        {OLDEST "opencl_fast=false\n", "", "opencl_fast=FALSE"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        test_checkup_tidy();
+        test_write_home(DARKTABLERC, files[i].content);
+        g_autoptr(UlpApplicationFlags) stored = read_flags("darktable");
+        g_assert_cmpstr(stored->flags, ==, files[i].flags);
+        assert_lines("darktable", stored, "", files[i].default_line);
+        if (stored->has_switch)
+            assert_lines("darktable", stored, "-cl-mad-enable", NULL);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    test_checkup_init(&argc, &argv);
+    g_test_add_func("/application/without-a-file", without_a_file);
+    g_test_add_func("/application/however-it-is-saved", however_it_is_saved);
+    g_test_add_func("/application/twins-take-the-riskiest", twins_take_the_riskiest);
+    g_test_add_func("/application/latest-installation-counts", latest_installation_counts);
+    g_test_add_func("/application/darktable-versions", darktable_versions);
+    return g_test_run();
+}

@@ -1,0 +1,140 @@
+/* What flags do, against figures that other programs measured on the same drivers. */
+#include "checkup/checking.h"
+#include "checkup/wrapped.h"
+#include "probe/behaviour/cases.h"
+
+#include <math.h>
+
+#define CPU_DRIVERS (TEST_POCL | TEST_INTEL)
+#define NVIDIA (TEST_CUDA | TEST_NVIDIA_OPENCL)
+#define UNSAFE "-cl-unsafe-math-optimizations"
+#define RELAXED "-cl-fast-relaxed-math"
+#define FAST "--use_fast_math"
+
+/* Those with the same flags stand together, so that each is run once. */
+static const struct {
+    TestBackEnd back_ends;
+    const char *flags;
+    UlpCaseId id;
+    double answer, tolerance;
+} facts[] = {
+    {CPU_DRIVERS | NVIDIA, "", ULP_CASE_FUSES_EXPRESSION, 1, 0},
+    {TEST_CPU | TEST_GCC | TEST_CLANG, "", ULP_CASE_FUSES_EXPRESSION, 0, 0},
+    {NVIDIA, "", ULP_CASE_FUSES_STATEMENTS, 1, 0},
+    {NVIDIA, "", ULP_CASE_FUSES_CALLS, 1, 0},
+    {CPU_DRIVERS, "", ULP_CASE_FUSES_STATEMENTS, 0, 0},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_FLUSHES_RESULTS, 0, 0},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_LOSES_TWO_SUM, 0, 0},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_DETECTS_NAN, 1, 0},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_POW, 4, 0},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_SIN, -0.3499935, 1e-7},
+    {TEST_EVERY_BACK_END, "", ULP_CASE_MIN_SWAPPED, 1, 0},
+    {CPU_DRIVERS | TEST_CUDA | TEST_CPU, "", ULP_CASE_DIVISIONS, 0, 0},
+    {CPU_DRIVERS | TEST_CUDA | TEST_CPU, "", ULP_CASE_FLOOR, 1, 0},
+    {TEST_NVIDIA_OPENCL, "", ULP_CASE_DIVISIONS, 29.5, 3},
+    {TEST_NVIDIA_OPENCL, "", ULP_CASE_FLOOR, 0, 0},
+    {NVIDIA, "", ULP_CASE_UNSIGNED_OF_NEGATIVE, 0, 0},
+    {CPU_DRIVERS, "", ULP_CASE_UNSIGNED_OF_NEGATIVE, 4294967293, 0},
+    {TEST_OPENCL, "-cl-denorms-are-zero", ULP_CASE_FLUSHES_INPUTS, 1, 0},
+    {TEST_OPENCL, "-cl-denorms-are-zero", ULP_CASE_FLUSHES_RESULTS, 1, 0},
+    {TEST_NVIDIA_OPENCL, "-cl-fp32-correctly-rounded-divide-sqrt", ULP_CASE_DIVISIONS, 0, 0},
+    {TEST_INTEL, UNSAFE, ULP_CASE_FUSES_STATEMENTS, 1, 0},
+    {TEST_INTEL, UNSAFE, ULP_CASE_FUSES_CALLS, 1, 0},
+    {CPU_DRIVERS, UNSAFE, ULP_CASE_LOSES_TWO_SUM, 1, 0},
+    {CPU_DRIVERS, UNSAFE, ULP_CASE_FLUSHES_RESULTS, 0, 0},
+    {TEST_NVIDIA_OPENCL, UNSAFE, ULP_CASE_FLUSHES_RESULTS, 1, 0},
+    {TEST_NVIDIA_OPENCL, UNSAFE, ULP_CASE_SIN, -0.4713967, 1e-7},
+    {TEST_OPENCL, RELAXED, ULP_CASE_LOSES_TWO_SUM, 1, 0},
+    {TEST_POCL, RELAXED, ULP_CASE_DIVISIONS, 28, 3},
+    {TEST_INTEL, RELAXED, ULP_CASE_DIVISIONS, 11, 3},
+    {CPU_DRIVERS, RELAXED, ULP_CASE_DETECTS_NAN, 0, 0},
+    {TEST_NVIDIA_OPENCL, RELAXED, ULP_CASE_DETECTS_NAN, 1, 0},
+    {TEST_CUDA, "--fmad=false", ULP_CASE_FUSES_EXPRESSION, 0, 0},
+    {TEST_CUDA, "--ftz=true", ULP_CASE_FLUSHES_RESULTS, 1, 0},
+    {TEST_CUDA, "--prec-div=false", ULP_CASE_DIVISIONS, 29.5, 3},
+    {TEST_CUDA, FAST, ULP_CASE_LOSES_TWO_SUM, 0, 0},
+    {TEST_CUDA, FAST, ULP_CASE_FLOOR, 0, 0},
+    {TEST_CUDA, FAST, ULP_CASE_POW, NAN, 0},
+    {TEST_CUDA, FAST, ULP_CASE_SIN, -0.4713967, 1e-7},
+};
+
+static UlpAnswers answers_under(UlpDevice *device, const char *flags, UlpFma fma, UlpType type)
+{
+    g_autoptr(UlpRequest) request = test_request("behaviour", device, flags, NULL);
+    request->fma = fma;
+    request->type = type;
+    UlpAnswers answers;
+    g_autoptr(GError) error = NULL;
+    ulp_cases_answer(device, request, &answers, NULL, &error);
+    g_assert_no_error(error);
+    return answers;
+}
+
+static void as_measured_elsewhere(UlpDevice *device, TestBackEnd back_end)
+{
+    const char *flags = NULL;
+    UlpAnswers answers = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+        if ((facts[i].back_ends & back_end) == 0)
+            continue;
+        if (g_strcmp0(flags, facts[i].flags) != 0)
+            answers = answers_under(device, facts[i].flags, ULP_FMA_DEFAULT, ULP_F32);
+        flags = facts[i].flags;
+        const double answer = answers.answers[facts[i].id];
+        if (!ulp_same(answer, facts[i].answer) &&
+            !(fabs(answer - facts[i].answer) <= facts[i].tolerance))
+            g_test_fail_printf("%s with “%s” is %.9g, not %.9g", ulp_case_key(facts[i].id), flags,
+                               answer, facts[i].answer);
+    }
+}
+
+static void fma_off_in_f64_is_by_the_book(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    const UlpAnswers answers = answers_under(device, "", ULP_FMA_OFF, ULP_F64);
+    for (UlpCaseId id = 0; id < ULP_CASE_COUNT; id++) {
+        const double due = ulp_case_due(id, ULP_F64);
+        if (id == ULP_CASE_SIN)
+            g_assert_cmpuint(ulp_steps(ULP_F64, answers.answers[id], due), <=, 4);
+        else if (!isnan(due) && !ulp_same(answers.answers[id], due))
+            g_test_fail_printf("%s is %a, not %a", ulp_case_key(id), answers.answers[id], due);
+    }
+}
+
+static void idle_flag_and_false_claim(void)
+{
+    g_autofree char *wrapped = test_wrapped();
+    if (wrapped == NULL)
+        return;
+    g_autoptr(TestCommand) command =
+        test_cli("%s TEST_DRIVER_POSE=deaf TEST_DRIVER_FAULTS=flush behaviour "
+                 "--device opencl:0 --flags=" RELAXED,
+                 wrapped);
+    g_assert_cmpint(command->status, ==, 0);
+    test_assert_contains(command->out, "claims to keep subnormal numbers");
+    test_assert_contains(command->out, "change nothing in the f32 cases tried: " RELAXED);
+}
+
+static void unwritten_output_is_an_error(void)
+{
+    g_autofree char *wrapped = test_wrapped();
+    if (wrapped == NULL)
+        return;
+    g_autoptr(TestCommand) command =
+        test_cli("%s TEST_DRIVER_CALLS=clEnqueueNDRangeKernel:skip behaviour "
+                 "--device opencl:0 --flags=",
+                 wrapped);
+    g_assert_cmpint(command->status, ==, 2);
+    test_assert_contains(command->err, "wrote no results");
+}
+
+int main(int argc, char **argv)
+{
+    test_checkup_init(&argc, &argv);
+    test_add_on_devices("/behaviour/as-measured-elsewhere", TEST_EVERY_BACK_END,
+                        as_measured_elsewhere);
+    test_add_on_devices("/behaviour/fma-off-in-f64", TEST_EVERY_BACK_END,
+                        fma_off_in_f64_is_by_the_book);
+    g_test_add_func("/behaviour/idle-flag-and-false-claim", idle_flag_and_false_claim);
+    g_test_add_func("/behaviour/unwritten-output", unwritten_output_is_an_error);
+    return g_test_run();
+}
