@@ -8,6 +8,12 @@ checkup_test = {
   'sources': files('checking.c', 'wrapped.c'),
   'depends': [test_driver],
 }
-foreach name : ['application', 'behaviour', 'planted', 'untested']
+foreach name : ['application', 'behaviour', 'drivers', 'planted', 'untested']
   tests += checkup_test + {'name': 'checkup/' + name}
 endforeach
+if get_option('window')
+  tests += window_test + checkup_test + {
+    'name': 'checkup/page',
+    'depends': window_test['depends'] + checkup_test['depends'],
+  }
+endif

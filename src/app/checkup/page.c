@@ -262,7 +262,7 @@ static void ulp_checkup_page_init(UlpCheckupPage *self)
     g_signal_connect_swapped(self->program, "notify::selected", G_CALLBACK(on_program_changed),
                              self);
 
-    const char *const skipped[] = {"for", "match", NULL};
+    const char *const skipped[] = {"for", "match", "type", NULL};
     self->controls = ULP_CONTROLS(ulp_controls_new(ulp_probe_find("check"), skipped));
     gtk_box_append(self->options, GTK_WIDGET(self->controls));
 }

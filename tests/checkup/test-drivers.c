@@ -1,0 +1,145 @@
+/* The check-up on real drivers and compilers. */
+#include "checkup/checking.h"
+#include "diagnosis/checkup/grid-reading.h"
+#include "run/replay.h"
+
+#define RELAXED "-cl-fast-relaxed-math"
+
+static const char *id_of(const UlpDevice *device)
+{
+    return ulp_device_info(device)->id;
+}
+
+static void assert_figure(const UlpResult *grid, const char *function, size_t row, double expected)
+{
+    const double figure = ulp_column_number(ulp_result_column(grid, "ansel", function), row);
+    g_assert_cmpfloat_with_epsilon(figure / expected, 1, 0.005);
+}
+
+static void older_ansel_breaks_gelu(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report = test_check("", 1, "--device %s --for ansel", id_of(device));
+    const UlpFinding *finding = test_finding(report, 0);
+    g_assert_cmpint(finding->grade, ==, ULP_BROKEN);
+    test_assert_contains(finding->summary, "GELU is wrong by up to 5.6 %");
+    test_assert_guilty(finding, RELAXED);
+    test_assert_fix(finding, ANSEL_TODAY);
+    g_assert_true(g_str_has_suffix(finding->fix->snippet, "/building=" ANSEL_TODAY));
+    g_assert_cmpfloat(finding->fix->cost, >, 0);
+    g_assert_cmpuint(((const UlpResult *)finding->results->pdata[0])->figures->len, >, 0);
+
+    const UlpResult *grid = test_grid(report);
+    g_assert_cmpstr(test_cell_grade(grid, "gelu", ULP_F32, OLDER_ANSEL), ==, "broken");
+    g_assert_cmpstr(test_cell_grade(grid, "erf", ULP_F32, RELAXED), ==, "degraded");
+    g_assert_cmpuint(ulp_table_row_count(ulp_result_table(grid, "ansel")), ==, 1 + 9);
+    assert_figure(grid, "gelu", 0, 1.03e-5);
+    assert_figure(grid, "gelu", 1, 1.81e-5);
+    assert_figure(grid, "gelu", 9, 5.60e-2);
+    assert_figure(grid, "gamma-curve", 9, 1.49e-4);
+}
+
+static void plain_check_lists_it_as_not_in_force(UlpDevice *device,
+                                                 TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("check --device %s --functions gelu --types f32", id_of(device));
+    g_assert_cmpint(command->status, ==, 0);
+    const char *rest = strstr(command->out, "Only if switched on");
+    g_assert_nonnull(rest);
+    test_assert_contains(rest, "with " RELAXED ", the function GELU is wrong");
+}
+
+static void older_ansel_is_harmless(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report =
+        test_check("", 0, "--device %s --for ansel --in-force-only", id_of(device));
+    const UlpFinding *verdict = test_finding(report, 0);
+    test_assert_contains(verdict->summary, "with the GPU on and off");
+    test_assert_contains(verdict->detail, "Not tested");
+    test_assert_contains(verdict->detail, "reorders sums");
+    g_assert_true(g_str_has_suffix(ulp_result_listing(test_grid(report), "setting")->text,
+                                   "/building=" OLDER_ANSEL));
+}
+
+static void no_flags_raise_no_alarm(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report = test_check("", 0, "--device %s --in-force-only", id_of(device));
+    const UlpColumn *limits = ulp_result_column(test_grid(report), "cells", "limit");
+    g_assert_cmpuint(ulp_column_length(limits), >=, 72);
+    for (size_t i = 0; i < ulp_column_length(limits); i++)
+        g_assert_cmpstr(ulp_column_text(limits, i), !=, "exceeded");
+}
+
+static void fast_math_has_its_row(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report =
+        test_check("", 0, "--device %s --functions gelu,divide --types f32", id_of(device));
+    g_assert_cmpstr(test_cell_grade(test_grid(report), "gelu", ULP_F32, "-O3 -ffast-math"), ==,
+                    "accurate");
+}
+
+static void match_takes_the_fewest_changes(UlpDevice *device, TestBackEnd back_end)
+{
+    const bool cuda = back_end == TEST_CUDA;
+    g_autoptr(UlpReport) report = test_check(
+        "", 0,
+        "--device %s --match --in-force-only --types f32 --functions divide,sqrt,erf --flags '%s'",
+        id_of(device), cuda ? "--ftz=true" : "-cl-mad-enable -cl-denorms-are-zero");
+    const UlpFinding *finding = test_finding(report, 1);
+    test_assert_fix(finding, cuda ? ""
+                             : back_end == TEST_NVIDIA_OPENCL
+                                 ? "-cl-mad-enable -cl-fp32-correctly-rounded-divide-sqrt"
+                                 : "-cl-mad-enable");
+    g_assert_cmpint(finding->fix->fma, ==, ULP_FMA_OFF);
+    test_assert_contains(finding->fix->snippet,
+                         cuda ? "--fmad=false" : "#pragma OPENCL FP_CONTRACT OFF");
+    test_assert_contains(finding->detail, "both sides: erf.");
+}
+
+static void replay_repeats_it(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report = test_check(
+        "", 1, "--device %s --for darktable --functions gelu --types f32", id_of(device));
+    test_write_home(".config/darktable/darktablerc", "opencl_fast=FALSE\n");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpDiff) diff =
+        ulp_replay(test_machine(), report, &(UlpReplayOptions){0}, NULL, NULL, &error);
+    test_checkup_tidy();
+    g_assert_no_error(error);
+    g_assert_cmpuint(diff->pairs->len, ==, report->results->len);
+    for (guint i = 0; i < diff->pairs->len; i++)
+        g_assert_cmpint(((const UlpPair *)diff->pairs->pdata[i])->outcome, ==,
+                        ULP_OUTCOME_IDENTICAL);
+}
+
+static void bad_input_is_named(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {"--functions sqrt,nosuch", "“nosuch”"},
+        {"--for cupy", "CuPy runs on CUDA"},
+        {"--functions sqrt --flags=-cl-no-such-flag", "-cl-no-such-flag"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TestCommand) command =
+            test_cli("check --device %s %s", id_of(device), cases[i][0]);
+        g_assert_cmpint(command->status, ==, 2);
+        test_assert_contains(command->err, cases[i][1]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    test_checkup_init(&argc, &argv);
+    test_add_on_devices("/check/older-ansel-breaks-gelu", TEST_INTEL, older_ansel_breaks_gelu);
+    test_add_on_devices("/check/not-in-force", TEST_INTEL, plain_check_lists_it_as_not_in_force);
+    test_add_on_devices("/check/older-ansel-is-harmless", TEST_POCL, older_ansel_is_harmless);
+    test_add_on_devices("/check/no-flags-raise-no-alarm", TEST_OPENCL | TEST_CUDA | TEST_CPU,
+                        no_flags_raise_no_alarm);
+    test_add_on_devices("/check/fast-math-has-its-row", TEST_GCC | TEST_CLANG,
+                        fast_math_has_its_row);
+    test_add_on_devices("/check/match", TEST_INTEL | TEST_NVIDIA_OPENCL | TEST_CUDA,
+                        match_takes_the_fewest_changes);
+    test_add_on_devices("/check/replay", TEST_INTEL, replay_repeats_it);
+    test_add_on_devices("/check/bad-input", TEST_POCL, bad_input_is_named);
+    return g_test_run();
+}
