@@ -68,10 +68,10 @@ static void verdict_fix_grid_and_curve(void)
 int main(int argc, char **argv)
 {
     test_checkup_isolate();
-    test_app_init(&argc, &argv);
     wrapped = test_wrap_here();
     g_setenv("TEST_DRIVER_POSE", "deaf,no-f64", TRUE);
     g_setenv("TEST_DRIVER_FAULTS", "erf-tiny:relaxed", TRUE);
+    test_app_init(&argc, &argv);
     g_test_add_func("/page/asks-first-and-preselects", asks_first_and_preselects);
     g_test_add_func("/page/verdict-fix-grid-and-curve", verdict_fix_grid_and_curve);
     return g_test_run();

@@ -1,19 +1,20 @@
 #include "checkup/wrapped.h"
 
+#include "device/icd.h"
+
 /* NAME=VALUE for each variable; or NULL. */
 static GStrv variables(void)
 {
-    if (test_device(TEST_POCL) == NULL)
-        return NULL;
-    g_autoptr(GArray) drivers = ulp_machine_drivers(test_machine());
+    g_autoptr(GArray) icds = ulp_icd_list();
     const char *real = NULL;
-    for (guint i = 0; i < drivers->len; i++)
-        if (strstr(g_array_index(drivers, UlpDriverStatus, i).library, "pocl") != NULL)
-            real = g_array_index(drivers, UlpDriverStatus, i).library;
-    g_assert_nonnull(real);
+    for (guint i = 0; i < icds->len; i++)
+        if (strstr(g_array_index(icds, UlpIcd, i).library, "pocl") != NULL)
+            real = g_array_index(icds, UlpIcd, i).library;
+    if (real == NULL)
+        return NULL;
 
     g_autofree char *driver =
-        g_test_build_filename(G_TEST_BUILT, "checkup", "libtest-driver.so", NULL);
+        g_build_filename(g_getenv("G_TEST_BUILDDIR"), "checkup", "libtest-driver.so", NULL);
     g_autofree char *lines = g_strdup_printf(
         "OCL_ICD_VENDORS=%s\nTEST_DRIVER_REAL=%s\nOCL_ICD_FILENAMES=\nCUDA_VISIBLE_DEVICES=",
         driver, real);
@@ -23,8 +24,10 @@ static GStrv variables(void)
 char *test_wrapped(void)
 {
     g_auto(GStrv) settings = variables();
-    if (settings == NULL)
+    if (settings == NULL) {
+        g_test_skip("no pocl driver on this machine");
         return NULL;
+    }
     GString *words = g_string_new(NULL);
     for (char **setting = settings; *setting != NULL; setting++) {
         g_autofree char *quoted = g_shell_quote(*setting);
