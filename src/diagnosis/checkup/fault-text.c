@@ -107,40 +107,24 @@ typedef enum {
     BREAKS_LIMIT,
     /* It would, were the program not built as OpenCL C 1.x, which promises nothing. */
     BREAKS_NEWER_LIMIT,
-    STANDING_COUNT,
 } Standing;
 
-static Standing standing(const UlpLab *lab, const UlpSweep *sweep)
+static Standing standing(const UlpCell *cell)
 {
-    if (sweep->verdict == ULP_LIMIT_EXCEEDED)
-        return BREAKS_LIMIT;
-    const bool past = sweep->total.worst[ULP_METRIC_LIMIT].size > 1 ||
-                      sweep->total.counts[ULP_ODDITY_SPECIAL] > 0;
-    if (!sweep->limit.advisory || !past ||
-        ulp_flag_unsupported(ULP_FLAG_CL_STD_2_0, lab->info) != NULL)
-        return KEEPS_LIMIT;
-    g_autofree char *newer = g_strjoin(" ", ulp_request_flags(sweep->request),
-                                       ulp_flag(ULP_FLAG_CL_STD_2_0)->option, NULL);
-    const UlpLimit limit = ulp_limit_find(lab->info, newer, sweep->request->type,
-                                          ulp_formula_operation(sweep->binding->formula));
-    return limit.advisory ? KEEPS_LIMIT : BREAKS_NEWER_LIMIT;
+    for (UlpPass pass = 0; pass < ULP_PASS_COUNT; pass++) {
+        const UlpSweep *sweep = cell->sweeps[pass];
+        if (sweep != NULL && sweep->verdict == ULP_LIMIT_EXCEEDED)
+            return sweep->limit.by_device_version ? BREAKS_NEWER_LIMIT : BREAKS_LIMIT;
+    }
+    return KEEPS_LIMIT;
 }
 
-static Standing cell_standing(const UlpLab *lab, const UlpCell *cell)
-{
-    Standing worst = KEEPS_LIMIT;
-    for (UlpPass pass = 0; pass < ULP_PASS_COUNT && worst == KEEPS_LIMIT; pass++)
-        if (cell->sweeps[pass] != NULL)
-            worst = standing(lab, cell->sweeps[pass]);
-    return worst;
-}
-
-static GPtrArray *subjects_standing(const UlpLab *lab, const UlpFault *fault, Standing wanted)
+static GPtrArray *subjects_standing(const UlpFault *fault, Standing wanted)
 {
     GPtrArray *subjects = g_ptr_array_new();
     for (guint i = 0; i < fault->subjects->len; i++) {
         UlpSubject *subject = fault->subjects->pdata[i];
-        if (cell_standing(lab, &fault->row->cells[subject->index]) == wanted)
+        if (standing(&fault->row->cells[subject->index]) == wanted)
             g_ptr_array_add(subjects, subject);
     }
     return subjects;
@@ -148,8 +132,8 @@ static GPtrArray *subjects_standing(const UlpLab *lab, const UlpFault *fault, St
 
 static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFinding *finding)
 {
-    g_autoptr(GPtrArray) breaking = subjects_standing(lab, fault, BREAKS_LIMIT);
-    g_autoptr(GPtrArray) newer = subjects_standing(lab, fault, BREAKS_NEWER_LIMIT);
+    g_autoptr(GPtrArray) breaking = subjects_standing(fault, BREAKS_LIMIT);
+    g_autoptr(GPtrArray) newer = subjects_standing(fault, BREAKS_NEWER_LIMIT);
     if (breaking->len > 0) {
         g_autofree char *names = ulp_subjects_list(breaking, 0, breaking->len);
         ulp_finding_add_detail(finding,
