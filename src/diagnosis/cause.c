@@ -100,6 +100,18 @@ static bool is_reproduced_on_cpu(const Case *each)
     return false;
 }
 
+static bool has_only_f32_digits(const Case *each)
+{
+    const double got = each->got;
+    if (each->request->type != ULP_F64 || !isnormal(got) || ulp_round(ULP_F32, got) != got)
+        return false;
+    const long double exact = ulp_formula_exact(each->formula, ULP_F64, each->row);
+    return ulp_error(ULP_F64, got, exact) > 0x1p16 &&
+           ulp_error(ULP_F32, got, exact) <= USUAL_ULPS &&
+           conclude(each, ULP_CAUSE_REDUCED_PRECISION,
+                    g_strdup(_("The result has only the digits of an f32.")));
+}
+
 /* With one operation there is nothing else to blame, and only its kind is in question. */
 static bool is_one_operation(const Case *each)
 {
@@ -252,7 +264,7 @@ bool ulp_cause_show(const UlpJob *job, UlpDevice *device, const UlpFormula *form
 {
     Case each = {job, device, formula, request, row, got, NAN, shown};
     each.cpu = on_cpu(&each, (UlpArithmetic){0});
-    if (is_reproduced_on_cpu(&each) || is_one_operation(&each))
+    if (is_reproduced_on_cpu(&each) || has_only_f32_digits(&each) || is_one_operation(&each))
         return true;
     bool found = false;
     if (!try_stricter(&each, &found, error) || (!found && !try_flags(&each, &found, error)))

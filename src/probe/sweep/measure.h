@@ -13,6 +13,8 @@ typedef struct {
     UlpRules rules;
     UlpFormulaKernel kernel; /* none on `cpu` */
     UlpSweepDetail detail;
+    const GPtrArray *earlier; /* UlpSweep: as for ulp_sweep_measure_again; or NULL */
+    const UlpSweep *twin;     /* the one of those that judged the same outputs by the same rules */
 } UlpMeasure;
 
 /* Sets the sweep's peak and the rules' floors, unless the request gives a peak of its own. */

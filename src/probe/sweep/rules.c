@@ -49,6 +49,23 @@ UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
     return rules;
 }
 
+static bool same_bound(const UlpBound *a, const UlpBound *b)
+{
+    return a->defined == b->defined && a->ulps == b->ulps && a->slope == b->slope &&
+           a->absolute == b->absolute && a->relative == b->relative;
+}
+
+bool ulp_rules_agree(const UlpRules *a, const UlpRules *b)
+{
+    const UlpLimit *first = &a->limit;
+    const UlpLimit *second = &b->limit;
+    return a->flush_allowed == b->flush_allowed && a->finite_only == b->finite_only &&
+           same_bound(&first->inside, &second->inside) &&
+           same_bound(&first->outside, &second->outside) && first->low == second->low &&
+           first->high == second->high && first->relaxed == second->relaxed &&
+           first->or_formula == second->or_formula;
+}
+
 void ulp_rules_set_peak(UlpRules *rules, double peak)
 {
     rules->scaled_floor = ulp_scaled_floor(peak);
@@ -106,7 +123,9 @@ static bool is_flushed(const UlpRules *rules, double x, double got, long double 
     const double smallest = ulp_format(rules->type)->smallest_normal;
     /* A function that is a little off may also fall just short of the smallest normal number. */
     if (got == 0 && fabsl(exact) < smallest * (1 + ulp_grade_threshold(rules->type, ULP_DEGRADED)))
-        return true;
+        /* A longer formula may round to zero on the way, as log(1 + x) does. */
+        return rules->flush_allowed || ulp_formula_operation(binding->formula) != NULL ||
+               ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){0}, x) != 0;
     /* Within a longer formula, a flush shows as a zero or what follows from dividing by one. */
     const bool may_be_inside = ulp_formula_operation(binding->formula) == NULL &&
                                (got == 0 || !isfinite(got) || fabsl(got - exact) < smallest * 2);
@@ -117,8 +136,10 @@ static bool is_flushed(const UlpRules *rules, double x, double got, long double 
     const double plain = ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){0}, x);
     /* A flushed operand may lose its sign. */
     const bool same_infinity = isinf(got) && isinf(flushing);
+    /* A function may hand back the operand that it took for zero. */
+    const bool same_zero = flushing == 0 && got == x && ulp_is_subnormal(rules->type, x);
     return !ulp_same(flushing, plain) && flushing != plain && !ulp_same(got, plain) &&
-           (same_infinity || is_near(rules->type, got, flushing));
+           (same_infinity || same_zero || is_near(rules->type, got, flushing));
 }
 
 static bool has_special_operand(const UlpRules *rules, double x)

@@ -14,6 +14,9 @@ typedef struct {
     double scaled_floor, graded_floor;
 } UlpRules;
 
+/* Whether two rules for one formula, type and device judge every result alike. */
+bool ulp_rules_agree(const UlpRules *a, const UlpRules *b);
+
 /* The floors start at 0. */
 UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
                        const UlpBinding *binding);

@@ -197,14 +197,35 @@ static bool judge_block(size_t block, gpointer context, GError **error)
     return true;
 }
 
+static void add_to_digest(UlpSweep *sweep, const double *outputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const double got = outputs[i];
+        const bool any_nan = isnan(got) && !ulp_is_unwritten(sweep->request->type, got);
+        const uint64_t mixed = (sweep->digest ^ ulp_to_bits(ULP_F64, any_nan ? NAN : got)) *
+                               UINT64_C(0x9e3779b97f4a7c15);
+        sweep->digest = (mixed ^ mixed >> 32) + 1;
+    }
+}
+
+static const UlpSweep *find_twin(const UlpMeasure *measure)
+{
+    for (guint i = 0; measure->earlier != NULL && i < measure->earlier->len; i++) {
+        const UlpSweep *other = measure->earlier->pdata[i];
+        if (other->digest != measure->sweep->digest)
+            continue;
+        const UlpRules rules = ulp_rules_new(other->device, other->request, other->binding);
+        if (ulp_rules_agree(&rules, &measure->rules))
+            return other;
+    }
+    return NULL;
+}
+
 static void compare_with_cpu(UlpSweep *sweep, const Pass *pass)
 {
     const UlpType type = pass->measure->plan.type;
     for (size_t i = 0; i < pass->batch->count; i++) {
         const double got = pass->outputs[i];
-        const uint64_t mixed = (sweep->digest ^ ulp_to_bits(ULP_F64, isnan(got) ? NAN : got)) *
-                               UINT64_C(0x9e3779b97f4a7c15);
-        sweep->digest = (mixed ^ mixed >> 32) + 1;
         if (!ulp_same(got, pass->batch->samples[i].cpu) && sweep->different_from_cpu++ == 0)
             sweep->first_different =
                 (UlpWitness){true, pass->inputs[i], got,
@@ -243,6 +264,10 @@ static bool judge_batch(UlpMeasure *measure, uint64_t start, GError **error)
     ulp_plan_inputs(&measure->plan, start, batch->count, inputs);
     if (!run_device(measure, batch, inputs, outputs, error))
         return false;
+    add_to_digest(measure->sweep, outputs, batch->count);
+    measure->twin = batch->count == measure->plan.count ? find_twin(measure) : NULL;
+    if (measure->twin != NULL)
+        return true;
     Pass pass = {
         .measure = measure, .start = start, .batch = batch, .outputs = outputs, .inputs = inputs};
     g_mutex_init(&pass.lock);

@@ -107,6 +107,19 @@ static void end_phase(UlpSweep *sweep, UlpSweepPhase phase, GTimer *timer)
     g_timer_start(timer);
 }
 
+static void copy_judgement(UlpSweep *sweep, const UlpSweep *twin)
+{
+    sweep->total = twin->total;
+    sweep->verdict = twin->verdict;
+    sweep->ill_conditioned = twin->ill_conditioned;
+    sweep->grade = twin->grade;
+    sweep->promised_grade = twin->promised_grade;
+    sweep->culprit = twin->culprit;
+    sweep->promised_culprit = twin->promised_culprit;
+    sweep->different_from_cpu = twin->different_from_cpu;
+    sweep->first_different = twin->first_different;
+}
+
 static bool take_measure(UlpMeasure *measure, GError **error)
 {
     UlpSweep *sweep = measure->sweep;
@@ -124,6 +137,10 @@ static bool take_measure(UlpMeasure *measure, GError **error)
                                            : ulp_measure_samples(measure, error)))
         return false;
     end_phase(sweep, ULP_PHASE_KERNELS, timer);
+    if (measure->twin != NULL) {
+        copy_judgement(sweep, measure->twin);
+        return true;
+    }
 
     if (!ulp_columns_confirm(&measure->rules, sweep->columns, measure->detail == ULP_SWEEP_TOTALS,
                              &sweep->total, cancellable, error))
@@ -133,10 +150,10 @@ static bool take_measure(UlpMeasure *measure, GError **error)
     return true;
 }
 
-UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
-                            UlpSweepDetail detail, GError **error)
+static UlpSweep *run_sweep(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                           UlpSweepDetail detail, const GPtrArray *earlier, GError **error)
 {
-    UlpMeasure measure = {.job = job, .device = device, .detail = detail};
+    UlpMeasure measure = {.job = job, .device = device, .detail = detail, .earlier = earlier};
     g_autoptr(UlpSweep) sweep = sweep_new(device, request, &measure.plan, error);
     if (sweep == NULL)
         return NULL;
@@ -150,6 +167,18 @@ UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpReque
     if (detail == ULP_SWEEP_TOTALS)
         g_clear_pointer(&sweep->columns, g_free);
     return ok ? g_steal_pointer(&sweep) : NULL;
+}
+
+UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                            UlpSweepDetail detail, GError **error)
+{
+    return run_sweep(job, device, request, detail, NULL, error);
+}
+
+UlpSweep *ulp_sweep_measure_again(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                                  const GPtrArray *earlier, GError **error)
+{
+    return run_sweep(job, device, request, ULP_SWEEP_TOTALS, earlier, error);
 }
 
 const UlpWitness *ulp_sweep_witness(const UlpSweep *sweep, bool exempt_too)

@@ -102,6 +102,11 @@ typedef enum {
 UlpSweep *ulp_sweep_measure(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
                             UlpSweepDetail detail, GError **error);
 
+/* The totals, where `earlier` (UlpSweep) holds sweeps that differ from this one only in their flags
+ * and FMA setting. Most flags change no output, and then nothing needs judging again. */
+UlpSweep *ulp_sweep_measure_again(const UlpJob *job, UlpDevice *device, const UlpRequest *request,
+                                  const GPtrArray *earlier, GError **error);
+
 /* Starts the builds for that without waiting. */
 void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request);
 
