@@ -1,48 +1,67 @@
 #include "diagnosis/checkup/evidence.h"
 
+#include "diagnosis/checkup/grid-reading.h"
 #include "model/flags.h"
 
 #include <glib/gi18n.h>
 
-UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSweep *sweep)
+/* The listing would be the source of every function, which shared the program. */
+static UlpResult *without_listings(UlpResult *result)
 {
-    if (sweep->exhaustive || lab->given_up != NULL)
-        return ulp_sweep_to_result(sweep, NULL);
-    g_autoptr(UlpRequest) on_cpu = ulp_request_against(sweep->request);
-    g_autoptr(UlpSweep) plotted =
-        ulp_sweep_measure(&lab->job, lab->device, sweep->request, ULP_SWEEP_PLOTTED, NULL);
-    g_autoptr(UlpSweep) against =
-        plotted != NULL && lab != cpu
-            ? ulp_sweep_measure(&cpu->job, cpu->device, on_cpu, ULP_SWEEP_PLOTTED, NULL)
-            : NULL;
-    return ulp_sweep_to_result(plotted != NULL ? plotted : sweep, against);
-}
-
-UlpResult *ulp_evidence_figures(const UlpSweep *sweep)
-{
-    UlpResult *result = ulp_sweep_to_result(sweep, NULL);
     g_ptr_array_set_size(result->listings, 0);
     return result;
 }
 
+UlpResult *ulp_evidence_figures(const UlpSweep *sweep)
+{
+    return without_listings(ulp_sweep_to_result(sweep, NULL));
+}
+
+UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSweep *sweep)
+{
+    if (sweep->exhaustive || lab->given_up != NULL)
+        return ulp_evidence_figures(sweep);
+    g_autoptr(UlpSweep) plotted =
+        ulp_sweep_measure(&lab->job, lab->device, sweep->request, ULP_SWEEP_PLOTTED, NULL);
+    if (plotted == NULL)
+        return ulp_evidence_figures(sweep);
+    g_autoptr(UlpRequest) on_cpu = ulp_request_against(sweep->request);
+    g_autoptr(UlpSweep) against =
+        lab != cpu ? ulp_sweep_measure(&cpu->job, cpu->device, on_cpu, ULP_SWEEP_PLOTTED, NULL)
+                   : NULL;
+    return without_listings(ulp_sweep_to_result(plotted, against));
+}
+
+/* "erf, exp and pow" for those of one type; NULL if there are none. */
+static char *list_of_type(const GPtrArray *subjects, size_t first, size_t most, UlpType type)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = first; i < subjects->len; i++) {
+        const UlpSubject *subject = subjects->pdata[i];
+        if (subject->type == type)
+            g_ptr_array_add(names, (gpointer)ulp_function_title(subject->entry->name));
+    }
+    if (names->len <= 1)
+        return g_strdup(names->len == 1 ? names->pdata[0] : NULL);
+    const size_t named = MIN(names->len, most) - 1;
+    const size_t left = names->len - named;
+    const char *last = names->pdata[named];
+    names->pdata[named] = NULL;
+    g_autofree char *start = g_strjoinv(", ", (char **)names->pdata);
+    if (left > 1)
+        return g_strdup_printf(ngettext("%s and %zu more", "%s and %zu more", left), start, left);
+    /* Translators: the end of a list of functions, such as "erf, exp" and "pow". */
+    return g_strdup_printf(_("%s and %s"), start, last);
+}
+
 char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most)
 {
-    const size_t count = subjects->len - first;
-    const size_t before_and = count > most ? most - 1 : MAX(count, 2) - 1;
-    g_autoptr(GString) start = g_string_new(NULL);
-    for (size_t i = 0; i < before_and; i++) {
-        g_autofree char *title = ulp_subject_title(subjects->pdata[first + i]);
-        g_string_append_printf(start, i > 0 ? ", %s" : "%s", title);
-    }
-    const size_t left = count - before_and;
-    if (left == 0)
-        return g_strdup(start->str);
-    if (left > 1)
-        return g_strdup_printf(ngettext("%s and %zu more", "%s and %zu more", left), start->str,
-                               left);
-    g_autofree char *last = ulp_subject_title(subjects->pdata[subjects->len - 1]);
-    /* Translators: the end of a list of functions, such as "erf, exp" and "pow". */
-    return g_strdup_printf(_("%s and %s"), start->str, last);
+    g_autofree char *in_f32 = list_of_type(subjects, first, most, ULP_F32);
+    g_autofree char *in_f64 = list_of_type(subjects, first, most, ULP_F64);
+    if (in_f64 == NULL)
+        return g_steal_pointer(&in_f32);
+    return in_f32 == NULL ? g_strdup_printf(_("%s in f64"), in_f64)
+                          : g_strdup_printf(_("%s in f32, and %s in f64"), in_f32, in_f64);
 }
 
 char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma)

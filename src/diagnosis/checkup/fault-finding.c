@@ -10,10 +10,9 @@
 #include <glib/gi18n.h>
 
 enum {
-    /* A curve takes some 30 kB of a report, and figures alone about 2. */
-    CURVES_IN_FORCE = 3,
+    /* A curve takes some 70 kB of a report, and figures alone about 2. */
+    MOST_CURVES = 3,
     MOST_RESULTS = 8,
-    MOST_FAULTS_WITH_CURVES = 5,
 };
 
 UlpFinding *ulp_fault_first_finding(const UlpLab *lab, const UlpFault *fault)
@@ -22,14 +21,14 @@ UlpFinding *ulp_fault_first_finding(const UlpLab *lab, const UlpFault *fault)
     return ulp_finding_new(ULP_CAUSE_UNKNOWN, ulp_fault_grade(fault), NULL, "%s", summary);
 }
 
-static void add_results(const UlpExamination *examination, const UlpFault *fault, size_t curves,
+static void add_results(const UlpExamination *examination, const UlpFault *fault, bool with_curve,
                         UlpFinding *finding)
 {
     for (size_t i = 0; i < MIN(fault->subjects->len, MOST_RESULTS); i++) {
         const UlpSweep *sweep = ulp_fault_sweep(fault, i);
         g_autoptr(UlpResult) result =
-            i < curves ? ulp_evidence_curve(examination->lab, examination->cpu, sweep)
-                       : ulp_evidence_figures(sweep);
+            i == 0 && with_curve ? ulp_evidence_curve(examination->lab, examination->cpu, sweep)
+                                 : ulp_evidence_figures(sweep);
         ulp_finding_add_result(finding, result);
     }
 }
@@ -164,9 +163,7 @@ UlpReport *ulp_fault_findings(UlpExamination *examination, const GPtrArray *faul
         g_autoptr(UlpFinding) finding = ulp_fault_first_finding(examination->lab, fault);
         finding->in_force = fault->in_force;
         finding->guilty_flags = g_strdupv(fault->guilty);
-        add_results(examination, fault,
-                    i == 0 && fault->in_force ? CURVES_IN_FORCE : i < MOST_FAULTS_WITH_CURVES,
-                    finding);
+        add_results(examination, fault, i < MOST_CURVES, finding);
         ulp_fault_add_details(examination->lab, fault, finding);
         add_cause(examination->lab, fault, finding);
         add_fix(examination, fault, &cures[i], repeated, finding);

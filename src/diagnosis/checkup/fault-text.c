@@ -29,6 +29,12 @@ static char *symptom(const UlpSweep *sweep, const char *side, const char *functi
     if (ulp_grade_of(type, error) > ULP_ACCURATE)
         return g_strdup_printf(_("On %s, the function %s keeps only about %.0f of its %d digits."),
                                side, function, round(-log10(error)), ulp_format(type)->digits);
+    /* The graded error makes light of results that are themselves tiny. */
+    const UlpWitness *witness = ulp_sweep_witness(sweep, false);
+    if (ulp_grade_of(type, ulp_scaled_error(witness->got, witness->exact, 0)) > ULP_ACCURATE)
+        return g_strdup_printf(
+            _("On %s, the function %s is inaccurate where its result is close to zero."), side,
+            function);
     return g_strdup_printf(
         _("On %s, the function %s is less accurate than documented, though only slightly."), side,
         function);
@@ -153,8 +159,9 @@ static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFind
     }
     if (breaking->len > 0 || newer->len > 0)
         return;
-    const bool is_licensed =
-        ulp_flags_licence(lab->info->api, fault->row->flags) != 0 && fault->guilty[0] != NULL;
+    g_autofree char *guilty = g_strjoinv(" ", fault->guilty);
+    const bool is_licensed = (ulp_flags_licence(lab->info->api, guilty) &
+                              ~(ULP_MAY_FLUSH | ULP_MAY_IGNORE_ZERO_SIGN)) != 0;
     ulp_finding_add_detail(
         finding, "%s",
         is_licensed ? _("No documented limit is exceeded: the flag is doing what it may do.")

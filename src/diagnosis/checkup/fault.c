@@ -114,6 +114,7 @@ typedef struct {
     const UlpSubject *subject;
     /* The others will mostly ask for the same options, and one program for all is cheaper. */
     const GPtrArray *suspects;
+    UlpPass pass;
 } Search;
 
 static const UlpCell *cell_under(const Search *search, const char *options, GError **error)
@@ -124,11 +125,22 @@ static const UlpCell *cell_under(const Search *search, const char *options, GErr
                : NULL;
 }
 
+/* Another flag may spoil the same function in another way, so only the same pass counts. */
 static bool shows_under(const char *options, gpointer context, bool *shows, GError **error)
 {
-    const UlpCell *cell = cell_under(context, options, error);
-    *shows = cell != NULL && ulp_cell_is_faulty(cell);
+    const Search *search = context;
+    const UlpCell *cell = cell_under(search, options, error);
+    const UlpSweep *sweep = cell != NULL ? cell->sweeps[search->pass] : NULL;
+    *shows = sweep != NULL && sweep->promised_grade > ULP_ACCURATE;
     return cell != NULL;
+}
+
+static UlpPass telling_pass(const UlpCell *cell)
+{
+    UlpPass pass = 0;
+    while (cell->sweeps[pass] != ulp_cell_telling(cell))
+        pass++;
+    return pass;
 }
 
 static bool find_incurable(const Search *search, bool *incurable, GError **error)
@@ -136,7 +148,7 @@ static bool find_incurable(const Search *search, bool *incurable, GError **error
     g_auto(GStrv) sets = ulp_flag_sets(search->lab->info);
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, (gpointer)search->subject);
-    const Search narrow = {search->lab, search->fma, search->subject, alone};
+    const Search narrow = {search->lab, search->fma, search->subject, alone, search->pass};
     *incurable = true;
     for (char **options = sets; *incurable && *options != NULL; options++) {
         const UlpCell *cell = cell_under(&narrow, *options, error);
@@ -151,12 +163,14 @@ static bool file_row(UlpLab *lab, UlpRow *row, bool in_force, GPtrArray *faults,
 {
     g_autoptr(GPtrArray) suspects = ulp_lab_faulty(lab, row);
     for (guint i = 0; i < suspects->len; i++) {
-        Search search = {lab, row->fma, suspects->pdata[i], suspects};
+        const UlpSubject *subject = suspects->pdata[i];
+        Search search = {lab, row->fma, subject, suspects,
+                         telling_pass(&row->cells[subject->index])};
         g_auto(UlpGuilt) guilt = {0};
         if (!ulp_guilt_find(lab->info->api, row->flags, shows_under, &search, &guilt, error))
             return false;
         UlpFault like = {.row = row, .in_force = in_force, .guilty = guilt.guilty};
-        if (guilt.cure == NULL && !find_incurable(&search, &like.incurable, error))
+        if (!find_incurable(&search, &like.incurable, error))
             return false;
         if (!in_force) {
             /* Where only the guilty flags are on, which the search has measured. */

@@ -16,9 +16,9 @@ enum {
 
 /* As many as Ansel's probe takes, so that the figures are the same. */
 #define IMAGE_SAMPLES "200000"
-#define LINEAR_SAMPLES "16384"
-/* 64 in each binade of f32, and 8 in each of f64. */
-#define BIT_SAMPLES "32768"
+#define LINEAR_SAMPLES "8192"
+/* 32 in each binade of f32, and 4 in each of f64. */
+#define BIT_SAMPLES "16384"
 
 static void add_subjects(UlpLab *lab, const GPtrArray *entries, UlpType type)
 {
@@ -151,8 +151,14 @@ static bool measure_cell(const Batch *batch, const UlpSubject *subject, GError *
         if (!is_due(batch->row, subject, pass, batch->every))
             continue;
         g_autoptr(UlpRequest) request = ulp_lab_request(lab, batch->row, subject, pass);
+        g_autoptr(GPtrArray) earlier = g_ptr_array_new();
+        for (guint i = 0; i < lab->rows->len; i++) {
+            UlpSweep *other = ((UlpRow *)lab->rows->pdata[i])->cells[subject->index].sweeps[pass];
+            if (other != NULL)
+                g_ptr_array_add(earlier, other);
+        }
         cell->sweeps[pass] =
-            ulp_sweep_measure(&lab->job, lab->device, request, ULP_SWEEP_TOTALS, error);
+            ulp_sweep_measure_again(&lab->job, lab->device, request, earlier, error);
         if (cell->sweeps[pass] == NULL)
             return false;
     }

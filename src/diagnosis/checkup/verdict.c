@@ -132,7 +132,7 @@ static void add_context(const UlpExamination *examination, UlpFinding *finding)
     if (examination->stored != NULL && !examination->flags_given)
         ulp_finding_add_detail(finding, "%s", examination->stored->origin);
     g_autofree char *hazards = hazards_in_force(examination);
-    if (hazards != NULL)
+    if (hazards != NULL && finding->grade == ULP_ACCURATE)
         ulp_finding_add_detail(finding, "%s %s",
                                _("The flags in force also change cases that the grade leaves out."),
                                hazards);
