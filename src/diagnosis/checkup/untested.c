@@ -52,8 +52,12 @@ static const UlpDriverStatus *failed_driver(const UlpInventory *inventory, const
     return found;
 }
 
-static char *driver_advice(const UlpDriverStatus *driver)
+static char *driver_advice(const UlpInventory *inventory, const UlpDriverStatus *driver)
 {
+    /* No package of the system's reaches into the sandbox. The reason says what does. */
+    if (driver->state == ULP_DRIVER_NO_COMPILER &&
+        inventory->hardware->sandbox == ULP_SANDBOX_FLATPAK)
+        return g_strdup(driver->reason);
     switch (driver->state) {
     case ULP_DRIVER_NO_LOADER:
         return g_strdup(
@@ -120,7 +124,7 @@ static char *gpu_advice(const UlpInventory *inventory, const UlpGpu *gpu,
                           (sandbox != ULP_SANDBOX_NONE && !gpu->has_node)))
         return sandbox_advice(sandbox);
     if (driver != NULL)
-        return driver_advice(driver);
+        return driver_advice(inventory, driver);
     return g_strjoin(" ", _("It has no compute driver."), _(gpu->maker->advice), NULL);
 }
 
@@ -129,7 +133,7 @@ static void add_finding(GPtrArray *findings, const char *opening, const char *ad
 {
     UlpFinding *finding =
         ulp_finding_new(ULP_CAUSE_TOOLCHAIN, ULP_ACCURATE, NULL, "%s %s", opening, advice);
-    if (driver != NULL && *driver->reason != '\0')
+    if (driver != NULL && strstr(advice, driver->reason) == NULL)
         ulp_finding_add_detail(finding, "%s", driver->reason);
     g_ptr_array_add(findings, finding);
 }
@@ -190,7 +194,7 @@ GPtrArray *ulp_untested_findings(const UlpInventory *inventory)
         const bool is_spare = driver->state == ULP_DRIVER_NO_DEVICE && findings->len > 0;
         if (has_failed(inventory, driver) && !g_hash_table_contains(told, driver) && !is_spare &&
             !(lacks_loader && told_of_loader)) {
-            g_autofree char *advice = driver_advice(driver);
+            g_autofree char *advice = driver_advice(inventory, driver);
             add_finding(findings, _("No GPU was found."), advice, driver);
         }
         told_of_loader |= lacks_loader;
