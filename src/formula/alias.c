@@ -4,21 +4,21 @@
 
 #define SPELLING(name, arity, definition)                                                          \
     {                                                                                              \
-        name, arity, definition, ULP_ALIAS_SPELLING                                                \
+        name, arity, ULP_ALIAS_SPELLING, definition                                                \
     }
 #define OPENCL(name, arity, definition)                                                            \
-    {"native_" name, arity, definition, ULP_ALIAS_OPENCL},                                         \
+    {"native_" name, arity, ULP_ALIAS_OPENCL, definition},                                         \
     {                                                                                              \
-        "half_" name, arity, definition, ULP_ALIAS_OPENCL                                          \
+        "half_" name, arity, ULP_ALIAS_OPENCL, definition                                          \
     }
 #define CUDA(name, arity, definition)                                                              \
     {                                                                                              \
-        name, arity, definition, ULP_ALIAS_CUDA                                                    \
+        name, arity, ULP_ALIAS_CUDA, definition                                                    \
     }
 
 static const UlpAlias aliases[] = {
-    {"fma", 3, "a*b + c", ULP_ALIAS_FMA},
-    {"mad", 3, "a*b + c", ULP_ALIAS_MAD},
+    {"fma", 3, ULP_ALIAS_FMA, "a*b + c"},
+    {"mad", 3, ULP_ALIAS_MAD, "a*b + c"},
 
     OPENCL("cos", 1, "cos(a)"),
     OPENCL("divide", 2, "a/b"),
@@ -53,10 +53,10 @@ static const UlpAlias aliases[] = {
     CUDA("__frcp_rn", 1, "1/a"),
     CUDA("__fsqrt_rn", 1, "sqrt(a)"),
     CUDA("__frsqrt_rn", 1, "rsqrt(a)"),
-    {"__dadd_rn", 2, "a + b", ULP_ALIAS_CUDA_F64},
-    {"__dsub_rn", 2, "a - b", ULP_ALIAS_CUDA_F64},
-    {"__dmul_rn", 2, "a*b", ULP_ALIAS_CUDA_F64},
-    {"__ddiv_rn", 2, "a/b", ULP_ALIAS_CUDA_F64},
+    {"__dadd_rn", 2, ULP_ALIAS_CUDA_F64, "a + b"},
+    {"__dsub_rn", 2, ULP_ALIAS_CUDA_F64, "a - b"},
+    {"__dmul_rn", 2, ULP_ALIAS_CUDA_F64, "a*b"},
+    {"__ddiv_rn", 2, ULP_ALIAS_CUDA_F64, "a/b"},
     SPELLING("__fmaf_rn", 3, "fma(a, b, c)"),
     SPELLING("__fma_rn", 3, "fma(a, b, c)"),
     SPELLING("__saturatef", 1, "clamp(a, 0, 1)"),

@@ -16,8 +16,8 @@ typedef enum {
 typedef struct {
     const char *name;
     int arity;
-    const char *definition;
     UlpAliasKind kind;
+    const char *definition;
 } UlpAlias;
 
 /* The last has a NULL name. */

@@ -65,9 +65,7 @@
             d = 2 * tiny;                                                                          \
     } else if (isnan(v)) {                                                                         \
         d = SURE_NAN(a, da) || SURE_NAN(b, db) || da + db == 0 ? 0 : INFINITY;                     \
-    } else if (!KNOWN(da + db)) {                                                                  \
-        d = INFINITY;                                                                              \
-    } else if (isinf(b)) {                                                                         \
+    } else if (isinf(b) && KNOWN(da + db)) {                                                       \
         d = db == 0 ? 0 : (fabs(a) + da) / beyond + tiny;                                          \
     } else if (!FIRM(a, da) || !FIRM(b, db)) {                                                     \
         d = INFINITY;                                                                              \

@@ -36,6 +36,7 @@ typedef enum {
 typedef struct {
     const char *name;
     int arity;
+    UlpFunctionTraits traits;
     union {
         struct {
             float (*in_float)(float);
@@ -55,7 +56,6 @@ typedef struct {
     int ulps;
     UlpShape shape;
     double slope;
-    UlpFunctionTraits traits;
 } UlpFunction;
 
 /* The last has a NULL name. */

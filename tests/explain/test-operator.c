@@ -91,24 +91,23 @@ static void test_laws(void)
 {
     static const struct {
         const char *formula, *neutral, *input;
-        bool associative, neutral_ok;
+        bool associative, neutral_ok, accurate;
         UlpCause cause;
-        bool accurate;
     } cases[] = {
-        {"a + b", "0", "0.1 0.2 0.3", true, true, ULP_CAUSE_OPERATION_ORDER, true},
-        {"a + b", "1", "0.1 0.2 0.3", true, false, ULP_CAUSE_OPERATION_ORDER, false},
-        {"max(a, b)", "-inf", "3 1 2", true, true, ULP_CAUSE_NONE, true},
-        {"max(a, b)", "0", "3 -1 2", true, false, ULP_CAUSE_OPERATION_ORDER, false},
-        {"a + b - 0.1*a*b", "0", "0.5 0.7", true, true, ULP_CAUSE_OPERATION_ORDER, true},
-        {"log(exp(a) + exp(b))", "-inf", "0.5 0.7", true, true, ULP_CAUSE_OPERATION_ORDER, true},
-        {"(a.0*b.0, a.1*b.0 + b.1)", "1,0", "0.9 0.2\n0.9 0.6", true, true,
-         ULP_CAUSE_OPERATION_ORDER, true},
-        {"a.0 >= b.0 ? (a.0, a.1) : b", "-inf,0", "3 0\n5 1\n5 2", true, true, ULP_CAUSE_NONE,
-         true},
-        {"(a + b)/2", "0", "1 2 3", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
-        {"a - b", "0", "5", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
-        {"a + b*b", "0", "1 1 1", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
-        {"a*1.0000000001 + b", "0", "1 2 3", false, false, ULP_CAUSE_NON_ASSOCIATIVE, false},
+        {"a + b", "0", "0.1 0.2 0.3", true, true, true, ULP_CAUSE_OPERATION_ORDER},
+        {"a + b", "1", "0.1 0.2 0.3", true, false, false, ULP_CAUSE_OPERATION_ORDER},
+        {"max(a, b)", "-inf", "3 1 2", true, true, true, ULP_CAUSE_NONE},
+        {"max(a, b)", "0", "3 -1 2", true, false, false, ULP_CAUSE_OPERATION_ORDER},
+        {"a + b - 0.1*a*b", "0", "0.5 0.7", true, true, true, ULP_CAUSE_OPERATION_ORDER},
+        {"log(exp(a) + exp(b))", "-inf", "0.5 0.7", true, true, true, ULP_CAUSE_OPERATION_ORDER},
+        {"(a.0*b.0, a.1*b.0 + b.1)", "1,0", "0.9 0.2\n0.9 0.6", true, true, true,
+         ULP_CAUSE_OPERATION_ORDER},
+        {"a.0 >= b.0 ? (a.0, a.1) : b", "-inf,0", "3 0\n5 1\n5 2", true, true, true,
+         ULP_CAUSE_NONE},
+        {"(a + b)/2", "0", "1 2 3", false, false, false, ULP_CAUSE_NON_ASSOCIATIVE},
+        {"a - b", "0", "5", false, false, false, ULP_CAUSE_NON_ASSOCIATIVE},
+        {"a + b*b", "0", "1 1 1", false, false, false, ULP_CAUSE_NON_ASSOCIATIVE},
+        {"a*1.0000000001 + b", "0", "1 2 3", false, false, false, ULP_CAUSE_NON_ASSOCIATIVE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s from %s", cases[i].formula, cases[i].neutral);

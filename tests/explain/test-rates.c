@@ -112,8 +112,8 @@ static void test_false_alarms(void)
 }
 
 typedef struct {
-    int different, explained;
-    int first[ULP_CAUSE_UNKNOWN + 1];
+    long different, explained;
+    long first[ULP_CAUSE_UNKNOWN + 1];
 } Tally;
 
 static void tally_device(UlpDevice *device, const UlpRequest *request, const UlpFormula *formula,
@@ -168,11 +168,11 @@ static Tally tally_flags(UlpDevice *device, const char *flags)
     for (guint i = 0; i < formulas->len; i++)
         tally_device(device, request, formulas->pdata[i], random, &tally);
 
-    g_test_message("%s [%s]: %d of %d differing outputs explained", ulp_device_info(device)->name,
+    g_test_message("%s [%s]: %ld of %ld differing outputs explained", ulp_device_info(device)->name,
                    flags, tally.explained, tally.different);
     for (UlpCause cause = 0; cause <= ULP_CAUSE_UNKNOWN; cause++) {
         if (tally.first[cause] > 0)
-            g_test_message("  %s first: %d", ulp_cause_name(cause), tally.first[cause]);
+            g_test_message("  %s first: %ld", ulp_cause_name(cause), tally.first[cause]);
     }
     return tally;
 }
@@ -186,7 +186,7 @@ static void test_real_outputs(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpint(plain.explained * 100, >=, plain.different * 95);
     g_assert_cmpint(fast.explained * 100, >=, fast.different * 90);
     /* Without flags, these devices keep their limits. */
-    const int alarms =
+    const long alarms =
         plain.first[ULP_CAUSE_RELAXED_FUNCTION] + plain.first[ULP_CAUSE_REDUCED_PRECISION];
     g_assert_cmpint(alarms * 100, <=, plain.different * 5);
 }

@@ -1,4 +1,6 @@
 #include "base/error.h"
+#include "number/text.h"
+#include "probe/formula-kernel.h"
 #include "support/command.h"
 #include "support/devices.h"
 
@@ -152,6 +154,28 @@ static void test_confirmed(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED
     test_assert_contains(finding_at(other, 0)->detail, "Not confirmed");
 }
 
+/* A rough divide would fit, but the digits stay when correct rounding is asked for. */
+static void test_device_decides(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpFormula) formula = ulp_formula_parse("tanh(x)/3", NULL);
+    g_autoptr(UlpRequest) request = test_request("eval", device, NULL, NULL);
+    for (int i = 1; i < 200; i++) {
+        const double x = i / 128.0;
+        double got = 0;
+        g_assert_true(ulp_formula_run(device, formula, request, &x, 1, &got, NULL, NULL, NULL));
+        g_autofree char *input = g_strdup_printf("x=%a", x);
+        g_autoptr(UlpReport) alone =
+            explain(NULL, "tanh(x)/3", "f32", input, ulp_hex(got).text, NULL);
+        if (finding_at(alone, 0)->cause != ULP_CAUSE_APPROXIMATE_DIVIDE)
+            continue;
+        g_autoptr(UlpReport) report =
+            explain(device, "tanh(x)/3", "f32", input, ulp_hex(got).text, NULL);
+        g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+        return;
+    }
+    g_test_fail_printf("no input told the two causes apart");
+}
+
 static void test_without_drivers(void)
 {
     g_autoptr(TestCommand) command =
@@ -176,5 +200,6 @@ int main(int argc, char **argv)
     g_test_add_func("/explain/refusals", test_refusals);
     g_test_add_func("/explain/without-drivers", test_without_drivers);
     test_add_on_devices("/explain/confirmed", TEST_OPENCL | TEST_CUDA, test_confirmed);
+    test_add_on_devices("/explain/device-decides", TEST_POCL | TEST_CUDA, test_device_decides);
     return g_test_run();
 }

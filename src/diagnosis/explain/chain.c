@@ -45,14 +45,14 @@ static void add_every_order(UlpOrders *orders, unsigned terms, unsigned open, Ul
         g_array_append_vals(orders->merges, path, depth);
         return;
     }
-    for (uint8_t left = 0; left < terms; left++) {
-        for (uint8_t right = left + 1; (open >> left & 1) && right < terms; right++) {
+    for (unsigned left = 0; left < terms; left++) {
+        for (unsigned right = left + 1; (open >> left & 1) && right < terms; right++) {
             /* Merges that share no term give the same in either sequence, so keep one. */
             const bool repeats =
                 depth > 0 && left < path[depth - 1].left && right != path[depth - 1].left;
             if (!(open >> right & 1) || repeats)
                 continue;
-            path[depth] = (UlpTermMerge){left, right};
+            path[depth] = (UlpTermMerge){(uint8_t)left, (uint8_t)right};
             add_every_order(orders, terms, open & ~(1U << right), path, depth + 1);
         }
     }

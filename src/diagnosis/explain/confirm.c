@@ -102,22 +102,25 @@ static bool find_cure(const UlpWitness *witness, UlpCause cause, const char *fla
     const bool can_ask = rounds && info->api == ULP_API_OPENCL &&
                          ulp_flag_unsupported(ULP_FLAG_CL_CORRECTLY_ROUNDED, info) == NULL;
     *cure = ulp_flags_to_string(can_ask ? ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED) : 0, NULL);
-    return ulp_cause_has_switch(cause) && !g_str_equal(*cure, flags);
+    /* Outside OpenCL, divides and roots are correctly rounded unless a flag says otherwise. */
+    return ulp_cause_has_switch(cause) &&
+           (!g_str_equal(*cure, flags) || (rounds && info->api != ULP_API_OPENCL));
 }
 
-static bool try_cure(UlpWitness *witness, UlpFinding *finding, const char *flags, UlpFma fma)
+static UlpTestimony try_cure(UlpWitness *witness, UlpFinding *finding, const char *flags,
+                             UlpFma fma)
 {
     g_autofree char *cure = NULL;
     double value = 0;
     if (finding->fix == NULL || !find_cure(witness, finding->cause, flags, &cure, &fma) ||
         !run(witness, cure, fma, &value))
-        return false;
+        return ULP_UNDECIDED;
     const UlpSubject *subject = witness->subject;
     g_autofree char *settings = ulp_flags_title(cure, fma);
     if (ulp_printed_fits(witness->got, subject->type, value)) {
         ulp_finding_add_detail(
             finding, _("It still does with %s, which speaks against this cause."), settings);
-        return false;
+        return ULP_REFUTED;
     }
     finding->fix->verified = ulp_same(value, (double)subject->cpu[subject->output]);
     g_free(finding->fix->flags);
@@ -128,10 +131,10 @@ static bool try_cure(UlpWitness *witness, UlpFinding *finding, const char *flags
     else
         ulp_finding_add_detail(finding, _("With %s, it gives %s."), settings,
                                ulp_decimal(subject->type, value).text);
-    return true;
+    return finding->fix->verified ? ULP_CONFIRMED : ULP_UNDECIDED;
 }
 
-bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding)
+UlpTestimony ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding)
 {
     const UlpDeviceInfo *info = ulp_device_info(witness->device);
     g_autofree char *device = ulp_device_info_title(info);
@@ -158,5 +161,5 @@ bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding)
     else
         ulp_finding_add_detail(finding, _("It could not be tried on %s: %s"), device,
                                witness->failure);
-    return false;
+    return ULP_UNDECIDED;
 }

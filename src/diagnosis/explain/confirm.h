@@ -16,9 +16,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpWitness, ulp_witness_free)
 /* The device's value under the request's own settings; false if it could not be had. */
 bool ulp_witness_value(UlpWitness *witness, double *value);
 
-/* Adds what the device says to the finding's detail and fix. Returns whether it gave the user's
- * digits and the cause's own switch took them away. */
-bool ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding);
+typedef enum {
+    ULP_CONFIRMED, /* the device gave the user's digits, and with the fix the CPU's value */
+    ULP_UNDECIDED,
+    ULP_REFUTED, /* it gave them with the fix as well */
+} UlpTestimony;
+
+/* Adds what the device says to the finding's detail and fix. */
+UlpTestimony ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding);
 
 /* Whether a build setting turns the cause on and off. */
 bool ulp_cause_has_switch(UlpCause cause);

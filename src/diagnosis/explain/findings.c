@@ -166,8 +166,7 @@ static void add_explanation(const Case *self, guint rank, UlpTable *causes)
 
         g_autofree char *blame = ulp_twist_describe(self->subject, explanation, twist);
         UlpFinding *finding =
-            add_finding(self, cause, self->grade,
-                        ulp_cause_sentence(cause, rank == 0 && !self->verdict->as_cpu), blame);
+            add_finding(self, cause, self->grade, ulp_cause_sentence(cause), blame);
         ulp_finding_suggest_fix(finding);
         if (cause == ULP_CAUSE_REDUCED_PRECISION && !g_str_has_prefix(twist->name, "TF32"))
             g_clear_pointer(&finding->fix->snippet, g_free);
@@ -260,9 +259,9 @@ static void add_formula_faults(const Case *self)
         g_autofree char *text = ulp_node_text(self->subject->formula, node);
         g_autofree char *blame = g_strdup_printf(_("“%s” is out of range."), text);
         if (self->verdict->as_cpu)
-            ulp_finding_suggest_fix(
-                add_finding(self, ULP_CAUSE_INVALID_CONVERSION, ULP_ACCURATE,
-                            ulp_cause_sentence(ULP_CAUSE_INVALID_CONVERSION, true), blame));
+            ulp_finding_suggest_fix(add_finding(self, ULP_CAUSE_INVALID_CONVERSION, ULP_ACCURATE,
+                                                ulp_cause_sentence(ULP_CAUSE_INVALID_CONVERSION),
+                                                blame));
         return;
     }
     const bool magnified = self->verdict->explanations->len > 0 && self->grade != ULP_ACCURATE &&
@@ -288,21 +287,41 @@ static void add_formula_faults(const Case *self)
 
 static void confirm(const Case *self, UlpWitness *witness, bool trust)
 {
-    guint confirmed = 0;
-    const guint count =
-        self->verdict->explanations->len > 0 ? MIN(self->findings->len, MOST_CONFIRMED) : 1;
-    for (guint i = 0; i < count && !self->verdict->as_cpu; i++) {
+    const guint count = MIN(self->findings->len, MOST_CONFIRMED);
+    UlpTestimony testimonies[MOST_CONFIRMED];
+    double value = 0;
+    /* Other causes are worth a build only if the device shows the difference. */
+    const bool shows = ulp_witness_value(witness, &value) &&
+                       ulp_printed_fits(self->verdict->got, self->subject->type, value);
+    for (guint i = 0; i < count; i++) {
         UlpFinding *finding = self->findings->pdata[i];
-        double value = 0;
-        /* Other causes are worth a build only if the device shows the difference. */
-        if (i > 0 && !(ulp_witness_value(witness, &value) &&
-                       ulp_printed_fits(self->verdict->got, self->subject->type, value)))
-            break;
-        if (i > 0 && !ulp_cause_has_switch(finding->cause))
-            continue;
-        if (ulp_witness_confirm(witness, finding) && trust && finding->fix->verified)
-            g_ptr_array_insert(self->findings, (int)confirmed++,
-                               g_ptr_array_steal_index(self->findings, i));
+        const UlpTestimony testimony = i == 0 || (shows && ulp_cause_has_switch(finding->cause))
+                                           ? ulp_witness_confirm(witness, finding)
+                                           : ULP_UNDECIDED;
+        guint place = i;
+        for (; trust && shows && place > 0 && testimonies[place - 1] > testimony; place--)
+            testimonies[place] = testimonies[place - 1];
+        testimonies[place] = testimony;
+        g_ptr_array_insert(self->findings, (int)place, g_ptr_array_steal_index(self->findings, i));
+    }
+}
+
+/* Causes that are no part of the first finding's explanation are only other possibilities. */
+static void introduce_alternatives(const Case *self)
+{
+    const UlpCause first = ((const UlpFinding *)self->findings->pdata[0])->cause;
+    uint32_t together = 0;
+    for (guint i = 0; i < self->verdict->explanations->len && !(together & ULP_CAUSE_BIT(first));
+         i++)
+        together = ulp_explanation_causes(explanation_at(self, i));
+    for (guint i = 1; i < self->findings->len; i++) {
+        UlpFinding *finding = self->findings->pdata[i];
+        const bool belongs =
+            (together & ULP_CAUSE_BIT(first)) && (together & ULP_CAUSE_BIT(finding->cause));
+        g_autofree char *own = finding->summary;
+        finding->summary = g_strjoin(
+            " ", belongs ? _("A second cause takes part.") : _("There is another possibility."),
+            own, NULL);
     }
 }
 
@@ -337,8 +356,9 @@ void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const 
     else if (count == 0)
         add_unknown(&self);
     add_explanations(&self, count);
-    if (witness != NULL)
+    if (witness != NULL && !verdict->as_cpu)
         confirm(&self, witness, trust_witness);
+    introduce_alternatives(&self);
     add_remarks(&self, findings->pdata[0]);
     add_formula_faults(&self);
 

@@ -40,7 +40,7 @@ long double ulp_site_value(const UlpSite *site, unsigned node);
 void ulp_site_outcomes(UlpSite *site, GArray *outcomes);
 
 /* Appends what the operation itself may give for the operands `x`, the CPU's value first. */
-void ulp_site_variants(UlpSite *site, const long double *x, GArray *variants);
+void ulp_site_variants(UlpSite *site, const long double *x, GArray *list);
 
 /* Appends the values of the chain that ends at the site, in other orders, as ulp_outcomes_add does.
  */

@@ -1,6 +1,10 @@
 /* A chain's value in other orders, and after the algebra that fast math allows itself. */
 #include "diagnosis/explain/outcome.h"
 
+enum {
+    MOST_TERMS_FACTORED = 8,
+};
+
 typedef struct {
     long double value;
     bool inverted;
@@ -78,27 +82,59 @@ static long double simplified(const UlpSite *site, const UlpChain *chain)
     return total.value;
 }
 
-/* a*b + c*b as (a + c)*b. */
-static bool factored(const UlpSite *site, const UlpNode *sum, long double *value)
+/* a*b + c*b as the one term (a + c)*b; false if the two share no factor. */
+static bool factor(const UlpSite *site, UlpTerm first, UlpTerm second, bool fused, Term *product)
 {
-    const UlpNode *left = &site->subject->formula->nodes[sum->operands[0]];
-    const UlpNode *right = &site->subject->formula->nodes[sum->operands[1]];
+    const UlpNode *left = &site->subject->formula->nodes[first.node];
+    const UlpNode *right = &site->subject->formula->nodes[second.node];
     for (int i = 0; i < 4 && left->op == ULP_OP_MULTIPLY && right->op == ULP_OP_MULTIPLY; i++) {
-        if (left->operands[i / 2] != right->operands[i % 2])
+        const long double shared = ulp_site_value(site, left->operands[i / 2]);
+        if (shared != ulp_site_value(site, right->operands[i % 2]))
             continue;
         const long double rest =
-            operate(site, sum->op, ulp_site_value(site, left->operands[1 - i / 2]),
+            operate(site, first.inverted == second.inverted ? ULP_OP_ADD : ULP_OP_SUBTRACT,
+                    ulp_site_value(site, left->operands[1 - i / 2]),
                     ulp_site_value(site, right->operands[1 - i % 2]));
-        *value = operate(site, ULP_OP_MULTIPLY, rest, ulp_site_value(site, left->operands[i / 2]));
+        *product = (Term){
+            operate(site, ULP_OP_MULTIPLY, rest, shared), first.inverted, fused, {rest, shared}};
         return true;
     }
     return false;
+}
+
+/* The sum with each two products factored in turn; the other terms come before them, or after. */
+static void add_factorings(UlpSite *site, const UlpChain *chain, bool fused, UlpOutcome outcome,
+                           GArray *variants, guint first)
+{
+    const guint count = chain->terms->len;
+    const UlpTerm *terms = &g_array_index(chain->terms, UlpTerm, 0);
+    for (guint pair = 0; pair < count * count && count <= MOST_TERMS_FACTORED; pair++) {
+        Term product;
+        if (pair / count >= pair % count ||
+            !factor(site, terms[pair / count], terms[pair % count], fused, &product))
+            continue;
+        Term after = product;
+        Term before = {0};
+        for (guint i = 0; i < count; i++) {
+            const Term term = read_term(site, terms[i], fused);
+            if (i != pair / count && i != pair % count) {
+                after = merge(site, true, &after, &term);
+                before = merge(site, true, &before, &term);
+            }
+        }
+        outcome.value = after.value;
+        ulp_outcomes_add(variants, first, &outcome);
+        outcome.value = merge(site, true, &before, &product).value;
+        ulp_outcomes_add(variants, first, &outcome);
+        site->work += count;
+    }
 }
 
 void ulp_site_reorderings(UlpSite *site, GArray *variants, guint first)
 {
     const UlpChain *chain = site->subject->chains->at[site->index];
     const UlpOrders *orders = chain->orders;
+    const UlpTwist algebra = {ULP_TWIST_SIMPLIFIED, .node = site->index};
     const int passes = chain->is_sum && (site->suspect->liberties & ULP_MAY_FUSE) ? 2 : 1;
     for (int fused = 0; fused < passes; fused++) {
         UlpOutcome outcome = {0};
@@ -114,16 +150,15 @@ void ulp_site_reorderings(UlpSite *site, GArray *variants, guint first)
             ulp_outcomes_add(variants, first, &outcome);
         }
         site->work += (size_t)orders->count * chain->terms->len / 8;
+        outcome.chance = 0.25;
+        outcome.twists[ULP_STAGE_OPERATION] = algebra;
+        if (chain->is_sum)
+            add_factorings(site, chain, fused, outcome, variants, first);
     }
 
-    UlpOutcome outcome = {.chance = 3};
-    outcome.twists[ULP_STAGE_OPERATION] = (UlpTwist){ULP_TWIST_SIMPLIFIED, .node = site->index};
     if (chain->simplified != NULL) {
-        outcome.value = simplified(site, chain);
+        UlpOutcome outcome = {simplified(site, chain), .chance = 3};
+        outcome.twists[ULP_STAGE_OPERATION] = algebra;
         ulp_outcomes_add(variants, first, &outcome);
     }
-    outcome.chance = 0.5;
-    if (chain->is_sum &&
-        factored(site, &site->subject->formula->nodes[site->index], &outcome.value))
-        ulp_outcomes_add(variants, first, &outcome);
 }

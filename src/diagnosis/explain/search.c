@@ -137,11 +137,24 @@ static void try_fitted_pairs(Search *search)
         try_both(search, &g_array_index(search->pinned, UlpSuspect, i), &usual_liberties);
 }
 
+/* Wider arithmetic, or the narrowing of a minor term, may hit a last digit by luck. */
+static bool has_strong_explanation(const Search *search)
+{
+    const uint32_t weak =
+        ULP_CAUSE_BIT(ULP_CAUSE_WIDER_PRECISION) | ULP_CAUSE_BIT(ULP_CAUSE_REDUCED_PRECISION);
+    for (guint i = 0; i < search->found->len; i++) {
+        const UlpExplanation *explanation = search->found->pdata[i];
+        if (!explanation->fitted && !(ulp_explanation_causes(explanation) & weak))
+            return true;
+    }
+    return false;
+}
+
 static void try_combinations(Search *search)
 {
     search->hunt.work_left = WORK_FOR_PAIRS;
     try_pairs(search, true);
-    if (!has_firm_explanation(search))
+    if (!has_strong_explanation(search))
         try_suspect(search, &usual_liberties, NULL);
     if (search->found->len == 0)
         try_fitted_pairs(search);
@@ -223,7 +236,7 @@ static void search_reading(const UlpSubject *subject, GCancellable *cancellable,
         return;
 
     try_singles(&search);
-    if (!has_firm_explanation(&search))
+    if (!has_strong_explanation(&search))
         try_combinations(&search);
     g_array_unref(search.pinned);
     rank(search.found);

@@ -42,9 +42,9 @@ typedef enum {
 } UlpLevelScope;
 
 typedef struct {
-    double prior; /* how common it is, next to the others */
-    UlpLiberties liberties;
+    double prior;                  /* how common it is, next to the others */
     const UlpNarrowFormat *narrow; /* or NULL */
+    UlpLiberties liberties;
     UlpNarrowScope narrow_scope;
     UlpLevelScope level_scope;
     UlpLevel level;

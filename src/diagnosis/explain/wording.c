@@ -10,7 +10,7 @@
 
 typedef struct {
     const char *heading;
-    const char *likeliest, *otherwise;
+    const char *sentence;
     const char *fix;
     const char *snippet;
 } Words;
@@ -20,27 +20,23 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
         {N_("If fused"),
          N_("Your value comes out when a multiplication and an addition are done in one step "
             "(FMA), as GPUs do by default."),
-         N_("Doing a multiplication and an addition in one step (FMA) gives the same digits."),
          N_("To match the CPU, turn fusing off. Or write fma() on both sides."),
          "CUDA:    --fmad=false\nOpenCL:  #pragma OPENCL FP_CONTRACT OFF\nC:       "
          "-ffp-contract=off"},
     [ULP_CAUSE_FLUSH_TO_ZERO] =
         {N_("If flushed"),
          N_("Your value comes out when very small numbers (subnormals) are replaced by zero."),
-         N_("Replacing very small numbers (subnormals) by zero gives the same digits."),
          N_("Build without --ftz=true, -cl-denorms-are-zero and fast math; CuPy sets the first by "
             "itself. Or scale the data up."),
          NULL},
     [ULP_CAUSE_APPROXIMATE_DIVIDE] =
         {N_("If dividing roughly"),
          N_("Your value comes out with a fast division that is not correctly rounded."),
-         N_("A fast division that is not correctly rounded gives the same digits."),
          N_("Ask for correctly rounded division, and build without fast math."),
          "CUDA:    --prec-div=true\nOpenCL:  -cl-fp32-correctly-rounded-divide-sqrt"},
     [ULP_CAUSE_APPROXIMATE_SQRT] =
         {N_("If the root is rough"),
          N_("Your value comes out with a fast square root that is not correctly rounded."),
-         N_("A fast square root that is not correctly rounded gives the same digits."),
          N_("Ask for a correctly rounded root, and build without fast math. For rsqrt(x), write "
             "1/sqrt(x)."),
          "CUDA:    --prec-sqrt=true\nOpenCL:  -cl-fp32-correctly-rounded-divide-sqrt"},
@@ -48,7 +44,6 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
         {N_("With another library"),
          N_("Your value comes out when a math function rounds its last digits differently, which "
             "the standards allow."),
-         N_("A math function that rounds its last digits differently gives the same digits."),
          N_("No flag changes this. Compare with a tolerance; where the bits must match, use the "
             "same code for the function on both sides."),
          NULL},
@@ -56,7 +51,6 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
         {N_("With fast math"),
          N_("Your value comes out with a fast version of a math function, less accurate than the "
             "standard one may be."),
-         N_("A fast, less accurate version of a math function gives the same digits."),
          N_("Build without --use_fast_math, -cl-fast-relaxed-math, -cl-unsafe-math-optimizations "
             "and -ffast-math, and call the plain function in place of a native_ or __ one."),
          NULL},
@@ -64,14 +58,12 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
         {N_("If reordered"),
          N_("Your value comes out when the operations are done in another order, which rounds "
             "differently."),
-         N_("Doing the operations in another order gives the same digits."),
          N_("Use one order on both sides and build without fast math, or accumulate in a wider "
             "type. A parallel sum has an order of its own, so compare it with a tolerance."),
          NULL},
     [ULP_CAUSE_REDUCED_PRECISION] =
         {N_("If narrowed"),
          N_("Your value comes out when numbers are held in a format with fewer digits on the way."),
-         N_("Holding numbers in a format with fewer digits gives the same digits."),
          N_("Keep the full type throughout: check each array's type, and turn off mixed precision "
             "and TF32."),
          "CUDA:     NVIDIA_TF32_OVERRIDE=0\n"
@@ -81,7 +73,6 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
     [ULP_CAUSE_WIDER_PRECISION] =
         {N_("If wider"),
          N_("Your value comes out when the steps in between keep more digits than the type has."),
-         N_("Keeping more digits in the steps in between gives the same digits."),
          N_("Use one type throughout on both sides. In C, write 0.1f and sqrtf, since 0.1 and sqrt "
             "are double."),
          NULL},
@@ -89,28 +80,25 @@ static const Words words[ULP_CAUSE_UNKNOWN + 1] = {
         {N_("With another conversion"),
          N_("A number is converted to an integer type that cannot hold it, and each processor "
             "answers that in its own way."),
-         N_("Converting a number to an integer type that cannot hold it gives the same digits."),
          N_("Clamp the number to the integer's range, and replace NaN, before converting."), NULL},
     [ULP_CAUSE_NAN_HANDLING] =
         {N_("If NaN is treated otherwise"),
          N_("Your value comes out when a NaN is treated differently: some ways to compare or to "
             "take a minimum drop it, and others keep it."),
-         N_("Treating a NaN differently gives the same digits."),
          N_("Test for NaN with isnan() before this operation, and build without "
             "-cl-finite-math-only and fast math."),
          NULL},
     [ULP_CAUSE_REINTERPRETED_BYTES] =
         {N_("If misread"),
          N_("Your value comes out when an array of one type is read as if it held another."),
-         N_("Reading an array of one type as another gives the same digits."),
          N_("Make each array's type match the kernel's argument. NumPy's default is float64, so "
             "convert with astype(np.float32) for a float kernel."),
          NULL},
 };
 
-const char *ulp_cause_sentence(UlpCause cause, bool is_likeliest)
+const char *ulp_cause_sentence(UlpCause cause)
 {
-    return _(is_likeliest ? words[cause].likeliest : words[cause].otherwise);
+    return _(words[cause].sentence);
 }
 
 const char *ulp_cause_heading(UlpCause cause)

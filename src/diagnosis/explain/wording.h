@@ -4,8 +4,8 @@
 #include "diagnosis/explain/subject.h"
 #include "diagnosis/explain/twist.h"
 
-/* One plain sentence on the cause: as the answer, or as one more that gives the same digits. */
-const char *ulp_cause_sentence(UlpCause cause, bool is_likeliest);
+/* One plain sentence on the cause. */
+const char *ulp_cause_sentence(UlpCause cause);
 
 /* A few words for a column's heading. */
 const char *ulp_cause_heading(UlpCause cause);

@@ -258,7 +258,7 @@ static UlpFinding *judge_rounding(const Conclusion *conclusion)
     UlpFinding *finding = NULL;
     if (study->got != NULL && is_serial && schedule->fused) {
         finding = ulp_finding_new(ULP_CAUSE_FMA_CONTRACTION, conclusion->grade, conclusion->result,
-                                  "%s", ulp_cause_sentence(ULP_CAUSE_FMA_CONTRACTION, true));
+                                  "%s", ulp_cause_sentence(ULP_CAUSE_FMA_CONTRACTION));
     } else {
         const bool mixes =
             study->got != NULL && schedule->reduces && conclusion->grade == ULP_BROKEN &&

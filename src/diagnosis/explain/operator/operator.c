@@ -55,10 +55,12 @@ static bool list_layouts(const UlpOperator *op, const UlpNumbers *input, size_t 
         layouts[count++] = 1;
     if (columns == 1 && input->count % op->width == 0)
         layouts[count++] = op->width;
-    return count > 0 || ulp_fail(error, ULP_ERROR_INPUT,
-                                 _("The operator takes tuples of %zu, but the input has %zu values "
-                                   "in rows of %zu. Give one tuple a row."),
-                                 op->width, input->count, columns);
+    if (count == 0)
+        ulp_fail(error, ULP_ERROR_INPUT,
+                 _("The operator takes tuples of %zu, but the input has %zu values in rows of %zu. "
+                   "Give one tuple a row."),
+                 op->width, input->count, columns);
+    return count > 0;
 }
 
 static double *make_elements(const UlpOperator *op, const UlpNumbers *input, size_t layout)
