@@ -3,4 +3,6 @@ tests += [
   {'name': 'report/json', 'sources': specimen + gallery},
   {'name': 'report/wording', 'sources': specimen},
   {'name': 'report/diff', 'sources': specimen},
+  {'name': 'report/trust', 'sources': specimen},
+  {'name': 'report/replay'},
 ]
