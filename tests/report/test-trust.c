@@ -93,7 +93,7 @@ static void test_unknown_flags(void)
 
 static void test_flags_in_evidence(void)
 {
-    g_autoptr(UlpReport) report = report_of(test_request("check", NULL, "", NULL));
+    g_autoptr(UlpReport) report = report_of(test_request("eval", NULL, "", "formula", "1", NULL));
     test_add_graded(report, "erf(x)", "-include absent.h", 1, ULP_BROKEN, ULP_CAUSE_UNKNOWN);
     assert_needs_consent(report, "-include absent.h");
 }
@@ -130,7 +130,7 @@ static void test_nothing_is_hidden(void)
 
 static void test_stand_alone_program(void)
 {
-    g_autoptr(UlpReport) report = test_report_on(ULP_API_OPENCL, "\"; int a; /* ??/ @DUE@", "1.0");
+    g_autoptr(UlpReport) report = test_report_on(ULP_API_OPENCL, "\"; int a; /* ?\?/ @DUE@", "1.0");
     UlpResult *result = test_add_graded(report, "1/3", "", 1, ULP_BROKEN, ULP_CAUSE_UNKNOWN);
     ulp_result_add_number(result, "value", NULL, ULP_KIND_FLOAT, 0.25);
     ulp_result_add_listing(result, "source", NULL, kernel);

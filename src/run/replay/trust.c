@@ -4,6 +4,7 @@
 #include "model/flags.h"
 #include "report/wording.h"
 #include "run/registry.h"
+#include "run/reproducer.h"
 
 #include <glib/gi18n.h>
 
@@ -71,7 +72,8 @@ static void search_setting(Search *search, const UlpParameter *parameter, const 
         add_risk(search, title, setting->value);
 }
 
-static void search_data(Search *search, const UlpParameter *parameter, const UlpData *data)
+static void search_data(Search *search, const UlpRequest *request, const UlpParameter *parameter,
+                        const UlpData *data)
 {
     if (parameter != NULL && parameter->kind == ULP_PARAMETER_DATA)
         return;
@@ -81,6 +83,9 @@ static void search_data(Search *search, const UlpParameter *parameter, const Ulp
     g_autofree char *text = g_utf8_make_valid(size > 0 ? bytes : "", (gssize)size);
     g_autofree char *title = g_strdup_printf(_("Kernel source “%s”"), data->label);
     add_risk(search, title, text);
+    /* Its settings may waive a guard, such as the one for a GPU that draws the display. */
+    g_autofree char *command = ulp_request_command(request);
+    add_risk(search, _("How it would be run"), command);
 }
 
 static void search_request(Search *search, const UlpRequest *request)
@@ -95,7 +100,8 @@ static void search_request(Search *search, const UlpRequest *request)
     }
     for (guint i = 0; i < request->data->len; i++) {
         const UlpData *data = request->data->pdata[i];
-        search_data(search, probe != NULL ? ulp_probe_parameter(probe, data->name) : NULL, data);
+        search_data(search, request, probe != NULL ? ulp_probe_parameter(probe, data->name) : NULL,
+                    data);
     }
 }
 
