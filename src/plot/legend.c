@@ -17,6 +17,12 @@ static bool is_subject(const UlpTrace *trace)
     return role == ULP_ROLE_CPU || role == ULP_ROLE_DEVICE || role == ULP_ROLE_OTHER;
 }
 
+static bool can_head_panel(const UlpTrace *trace)
+{
+    const UlpSeries *series = trace->series;
+    return is_subject(trace) || (series->label == NULL && series->role != ULP_ROLE_BACKDROP);
+}
+
 static char *overlay_label(const UlpScene *scene, const UlpTrace *trace)
 {
     const char *own = trace->series->label;
@@ -37,12 +43,12 @@ static char *overlaid_label(const UlpScene *scene, const UlpTrace *trace)
     const char *heading = ulp_scene_heading(scene, trace->panel);
     if (heading == NULL || g_strcmp0(own, heading) == 0)
         return g_strdup(own);
-    bool first = is_subject(trace);
+    bool first = can_head_panel(trace);
     bool ambiguous = false;
     for (size_t i = 0; i < scene->traces->len; i++) {
         const UlpTrace *other = ulp_scene_trace(scene, i);
         if (other->panel == trace->panel)
-            first = first && !(other < trace && is_subject(other));
+            first = first && !(other < trace && can_head_panel(other));
         else
             ambiguous = ambiguous || g_strcmp0(other->series->label, own) == 0;
     }
@@ -84,6 +90,7 @@ void ulp_legend_assign(UlpFrame *frame, const UlpTheme *theme)
 {
     const UlpScene *scene = frame->scene;
     unsigned others = 0;
+    unsigned ticks = 0;
     bool original[ULP_MOST_TRACES] = {false};
     for (size_t i = 0; i < scene->traces->len; i++) {
         const UlpTrace *trace = ulp_scene_trace(scene, i);
@@ -107,6 +114,11 @@ void ulp_legend_assign(UlpFrame *frame, const UlpTheme *theme)
             frame->pens[i] = ulp_pen_new(theme, ULP_ROLE_OTHER, others++);
         else
             frame->pens[i] = ulp_pen_new(theme, role, variant);
+        if (trace->series->style == ULP_STYLE_TICKS)
+            frame->pens[i].dash = ticks++ % 4;
+        /* A whole bar in the text's colour would outweigh the rest, and hide its error bar. */
+        if (trace->series->style == ULP_STYLE_BARS && role == ULP_ROLE_EXACT)
+            frame->pens[i].colour = theme->outline;
     }
 }
 

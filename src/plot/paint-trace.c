@@ -76,7 +76,12 @@ static void paint_ticks(const Painter *painter)
     ulp_set_colour(painter->cr, painter->pen->colour, 1);
     for (guint i = 0; i < points->len; i++) {
         const UlpPoint point = g_array_index(points, UlpPoint, i);
-        ulp_pen_tick_path(painter->pen, painter->cr, point.x, point.y);
+        /* A few must not be overlooked, least of all at the ends, where the infinities are. */
+        const double x =
+            fmin(fmax(point.x, painter->panel.x + 4), painter->panel.x + painter->panel.width - 4);
+        for (int side = points->len < 20 ? -1 : 1; side <= 1; side += 2)
+            ulp_pen_tick_path(painter->pen, painter->cr, points->len < 20 ? x + side : point.x,
+                              point.y);
     }
     cairo_fill(painter->cr);
 }

@@ -2,6 +2,7 @@
 #include "gallery.h"
 
 #include "base/error.h"
+#include "plot/frame.h"
 #include "plot/picture.h"
 
 #include <float.h>
@@ -90,6 +91,22 @@ static void test_narrow_overlays_panels(void)
     g_assert_true(ulp_plot_panel_area(plot, 1, &panel));
     cairo_surface_destroy(render(plot, 400, 0));
     g_assert_false(ulp_plot_panel_area(plot, 1, &panel));
+}
+
+static void test_headings_move_to_legend(void)
+{
+    g_autoptr(UlpResult) result = test_line_result((const double[]){0, 1, 2}, 3);
+    UlpFigure *figure = result->figures->pdata[0];
+    ulp_figure_add_panel(figure, "Loop");
+    ulp_figure_add_panel(figure, "Scan");
+    ulp_figure_add_series(
+        figure, (UlpSeries){.table = "data", .y = "y", .role = ULP_ROLE_FAULT, .panel = 1});
+    g_autoptr(UlpPlot) plot = ulp_plot_new(result, NULL);
+    g_autoptr(UlpLayout) layout = ulp_layout_new(plot, 400, 300);
+    const UlpFrame *frame = layout->frames->pdata[0];
+    g_assert_cmpuint(frame->legend_count, ==, 2);
+    g_assert_cmpstr(frame->labels[0], ==, "Loop: Line");
+    g_assert_cmpstr(frame->labels[1], ==, "Scan");
 }
 
 static void test_zoom_and_pan(void)
@@ -244,6 +261,7 @@ int main(int argc, char **argv)
     g_test_add_func("/drawing/spike-survives", test_spike_survives);
     g_test_add_func("/drawing/nothing-is-clipped", test_nothing_is_clipped);
     g_test_add_func("/drawing/narrow-overlays-panels", test_narrow_overlays_panels);
+    g_test_add_func("/drawing/headings-move-to-legend", test_headings_move_to_legend);
     g_test_add_func("/drawing/zoom-and-pan", test_zoom_and_pan);
     g_test_add_func("/drawing/overlay", test_overlay);
     g_test_add_func("/drawing/pictures-repeat", test_pictures_repeat);
