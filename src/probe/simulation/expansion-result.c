@@ -78,10 +78,8 @@ static void draw_limbs(UlpResult *result, const UlpExpansionRun *run, const UlpS
                                               _("Limb"), _("Correct bits"));
     figure->y.low = 0;
     UlpTable *table = ulp_result_add_table(result, "limbs", NULL);
-    for (unsigned limb = 1; limb <= run->limbs; limb++) {
-        g_autofree char *name = g_strdup_printf("%u", limb);
-        ulp_table_put_text(table, "limb", _("Limb"), name);
-    }
+    for (unsigned limb = 1; limb <= run->limbs; limb++)
+        ulp_table_put(table, "limb", _("Limb"), ULP_KIND_COUNT, limb);
     const bool forced = run->as_set == ULP_VARIANT_EAGER;
     const struct {
         const char *column;
