@@ -28,6 +28,8 @@ struct _UlpWindow {
     GtkWidget *options_bar;
     GtkBox *options;
     AdwViewStack *stack;
+    AdwViewSwitcherTitle *switcher;
+    AdwViewSwitcherBar *bottom_switcher;
 
     UlpSession *session; /* the window's own data holds it */
     UlpPageStack *pages;
@@ -83,6 +85,22 @@ static void on_page_changed(UlpWindow *self)
                             !ulp_page_view_hides_flags(ulp_page_stack_page(self->pages, info));
     gtk_widget_set_visible(GTK_WIDGET(self->flags), with_flags);
     gtk_widget_set_visible(self->options_bar, with_flags);
+}
+
+static gboolean update_bottom_switcher(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
+                                       gpointer context G_GNUC_UNUSED)
+{
+    UlpWindow *self = ULP_WINDOW(widget);
+    adw_view_switcher_bar_set_reveal(self->bottom_switcher,
+                                     adw_view_switcher_title_get_title_visible(self->switcher));
+    return G_SOURCE_REMOVE;
+}
+
+/* The header finds out that it is too narrow while the window is being laid out, which is no time
+ * to show another bar. */
+static void on_switcher_squeezed(GtkWidget *window)
+{
+    gtk_widget_add_tick_callback(window, update_bottom_switcher, NULL, NULL);
 }
 
 static void show_banner(UlpWindow *self, const UlpReport *report, const char *name)
@@ -174,6 +192,7 @@ UlpWindow *ulp_window_new(GtkApplication *application, UlpSession *session, GSet
         ulp_page_stack_show(self->pages, first_page_of(saved));
     }
     on_page_changed(self);
+    on_switcher_squeezed(GTK_WIDGET(self));
     return self;
 }
 
@@ -273,6 +292,9 @@ static void ulp_window_class_init(UlpWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, options_bar);
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, options);
     gtk_widget_class_bind_template_child(widget_class, UlpWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, UlpWindow, switcher);
+    gtk_widget_class_bind_template_child(widget_class, UlpWindow, bottom_switcher);
+    gtk_widget_class_bind_template_callback(widget_class, on_switcher_squeezed);
     gtk_widget_class_bind_template_callback(widget_class, on_page_changed);
 }
 

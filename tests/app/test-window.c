@@ -197,6 +197,29 @@ static void test_every_page(gconstpointer direction)
     gtk_widget_set_default_direction(GTK_TEXT_DIR_LTR);
 }
 
+/* GTK complains, which fails a test, of any layout that does not hold. */
+static void test_large_text(void)
+{
+    GtkSettings *settings = gtk_settings_get_default();
+    for (int percent = 125; percent <= 200; percent += 75) {
+        g_object_set(settings, "gtk-xft-dpi", 96 * 1024 * percent / 100, NULL);
+        GtkWindow *window = test_window_open("--device cpu --size 900x600 --formula 'exp(x)-1' "
+                                             "--set range=1e-7:1e-6 --set samples=500");
+        test_press(window, "Details");
+        test_type(window, "low", "none");
+        for (const UlpPageInfo *const *page = ulp_pages(); *page != NULL; page++) {
+            ulp_page_stack_show(pages_of(window), *page);
+            test_window_settle(window);
+            int least = 0;
+            gtk_widget_measure(GTK_WIDGET(test_window_page(window)), GTK_ORIENTATION_HORIZONTAL, -1,
+                               &least, NULL, NULL, NULL);
+            g_assert_cmpint(least, <=, 900);
+        }
+        test_window_close(window);
+    }
+    gtk_settings_reset_property(settings, "gtk-xft-dpi");
+}
+
 static void test_a_plot_has_a_description_and_a_table(void)
 {
     GtkWindow *window = test_window_open("--device cpu %s", small_sweep);
@@ -293,6 +316,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/window/every-page", GINT_TO_POINTER(GTK_TEXT_DIR_LTR), test_every_page);
     g_test_add_data_func("/window/right-to-left", GINT_TO_POINTER(GTK_TEXT_DIR_RTL),
                          test_every_page);
+    g_test_add_func("/window/large-text", test_large_text);
     g_test_add_func("/window/plot-access", test_a_plot_has_a_description_and_a_table);
     g_test_add_func("/window/closing-in-mid-run", test_closing_in_mid_run);
     test_add_on_devices("/window/rapid-toggles", TEST_POCL, test_rapid_toggles);

@@ -234,7 +234,8 @@ static void ulp_sweep_form_init(UlpSweepForm *self)
                                  self->against_flags};
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
         ulp_entry_activate_on_leave(entries[i]);
-    gtk_widget_set_direction(GTK_WIDGET(gtk_editable_get_delegate(GTK_EDITABLE(self->formula))), GTK_TEXT_DIR_LTR);
+    gtk_widget_set_direction(GTK_WIDGET(gtk_editable_get_delegate(GTK_EDITABLE(self->formula))),
+                             GTK_TEXT_DIR_LTR);
     self->inputs = ulp_input_row_new(self->second_row, self->varied, on_changed, GTK_WIDGET(self));
     g_autoptr(UlpRequest) defaults = ulp_request_new("sweep");
     ulp_sweep_form_write(self, defaults);
