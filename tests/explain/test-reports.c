@@ -100,6 +100,9 @@ static void test_few_digits(void)
     g_autoptr(UlpReport) either = explain(NULL, "exp(x)", "f32", "x=1", "2.718282", NULL);
     g_assert_cmpint(finding_at(either, 0)->cause, ==, ULP_CAUSE_NONE);
     g_assert_cmpint(finding_at(either, 1)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+    g_autoptr(UlpReport) tenths =
+        explain(NULL, "a + b + c", "f64", "a=0.1 b=0.2 c=0.3", "0.6", NULL);
+    g_assert_cmpint(finding_at(tenths, 1)->cause, ==, ULP_CAUSE_OPERATION_ORDER);
     g_autoptr(UlpReport) enough = explain(NULL, "sin(x)", "f32", "x=1", "0.841470957", NULL);
     g_assert_cmpfloat(ulp_result_number(enough->results->pdata[0], "digits_suffice"), ==, 1);
 }

@@ -58,17 +58,21 @@ static UlpGrade grade_of(const Case *self)
         return ULP_BROKEN;
     if (cpu_misses(self) && isfinite(error) && error <= 10 * relative_error(self, self->cpu))
         return ULP_ACCURATE;
-    return ulp_grade_of(self->subject->type, error);
+    /* A flushed result has lost all its digits, however small it was. */
+    const bool vanished = self->got == 0 && self->cpu != 0 && error > 0;
+    return MAX(ulp_grade_of(self->subject->type, error), vanished ? ULP_DEGRADED : ULP_ACCURATE);
 }
 
 static bool find_bad_cast(const UlpSubject *subject, unsigned *found)
 {
-    for (*found = 0; *found <= subject->output; (*found)++) {
-        const UlpNode *node = &subject->formula->nodes[*found];
+    for (unsigned i = 0; i <= subject->output; i++) {
+        const UlpNode *node = &subject->formula->nodes[i];
         const long double value = truncl(subject->cpu[node->operands[0]]);
         if (node->op == ULP_OP_CAST && node->cast->rounding == NULL &&
-            !(value >= ulp_cast_lowest(node->cast) && value <= ulp_cast_highest(node->cast)))
+            !(value >= ulp_cast_lowest(node->cast) && value <= ulp_cast_highest(node->cast))) {
+            *found = i;
             return true;
+        }
     }
     return false;
 }

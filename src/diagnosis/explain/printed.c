@@ -28,8 +28,9 @@ bool ulp_printed_parse(const char *text, UlpType type, UlpPrinted *printed, GErr
     printed->radius = 0;
     return ulp_number_parse(type, text, &printed->value) ||
            ulp_fail(error, ULP_ERROR_INPUT,
-                    _("The value that you got, “%s”, is not one number with a decimal point or "
-                      "none. For whole arrays, use compare."),
+                    _("The value that you got, “%s”, is not one number. Write a point for a "
+                      "decimal comma; "
+                      "for whole arrays, use compare."),
                     text);
 }
 

@@ -186,8 +186,7 @@ static void rank(GPtrArray *found)
 static void try_as_shortest(Search *search)
 {
     const UlpSubject *subject = search->hunt.subject;
-    if (!ulp_printed_has_digits(search->hunt.got, ulp_format(subject->type)->digits - 1) ||
-        ulp_round(subject->type, search->hunt.got.value) == subject->cpu[subject->output] ||
+    if (ulp_round(subject->type, search->hunt.got.value) == subject->cpu[subject->output] ||
         !isfinite(search->hunt.got.value))
         return;
     search->hunt.got.radius = 0;
