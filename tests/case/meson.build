@@ -2,3 +2,8 @@ tests += [{'name': 'case/compare'}, {'name': 'case/kernel'}]
 if get_option('window')
   tests += window_test + {'name': 'case/page'}
 endif
+
+benchmark('compare', executable('bench-compare', 'bench-compare.c', dependencies: core),
+  args: built_programs['ulpscope-cli'],
+  timeout: 600,
+)

@@ -69,6 +69,38 @@ static void test_guilty_flag(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpint(ulp_report_grade(fixed), ==, ULP_ACCURATE);
 }
 
+static void test_relaxed_function(UlpDevice *device, TestBackEnd back_end)
+{
+    const char *fast = back_end == TEST_CUDA ? "--use_fast_math" : "-cl-fast-relaxed-math";
+    const char *body = back_end == TEST_INTEL ? "y[i] = erf(x[i] / n);" : "y[i] = sin(x[i] * n);";
+    g_autoptr(UlpRequest) request = map_request(device, fast, body);
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    g_assert_cmpint(verdict(report, ULP_CAUSE_RELAXED_FUNCTION)->grade, >, ULP_ACCURATE);
+
+    /* Without the flag it is still found, and is no fault of the user's build. */
+    ulp_request_set_flags(request, NULL);
+    g_autoptr(UlpReport) plain = test_run(request, NULL);
+    verdict(plain, ULP_CAUSE_NONE);
+    const UlpFinding *last = plain->findings->pdata[plain->findings->len - 1];
+    g_assert_cmpint(last->cause, ==, ULP_CAUSE_RELAXED_FUNCTION);
+    g_assert_false(last->in_force);
+}
+
+static void test_fusing(UlpDevice *device, TestBackEnd back_end)
+{
+    g_autoptr(UlpRequest) request = request_for(
+        device, NULL, "float p = x[i] * x[i + n]; y[i] = (x[i] * x[i + 2 * n] - p) * 1e7f;",
+        "in f32[256] = random(1, 2)", "out f32[256]", "i32 = 0");
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    g_assert_cmpint(verdict(report, ULP_CAUSE_FMA_CONTRACTION)->grade, ==, ULP_BROKEN);
+    if (back_end != TEST_CUDA)
+        return;
+    ulp_request_set_flags(request, "--fmad=false");
+    g_autoptr(UlpReport) strict = test_run(request, NULL);
+    test_assert_contains(verdict(strict, ULP_CAUSE_FMA_CONTRACTION)->summary, "Keep it");
+    g_assert_cmpint(ulp_report_grade(strict), ==, ULP_ACCURATE);
+}
+
 static void test_unwritten(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
     g_autoptr(UlpRequest) request = map_request(device, NULL, "if (i < n) y[i] = x[i];");
@@ -226,6 +258,8 @@ int main(int argc, char **argv)
     const TestBackEnd all = TEST_OPENCL | TEST_CUDA;
     g_test_add_func("/kernel/bad-input", test_bad_input);
     test_add_on_devices("/kernel/guilty-flag", all, test_guilty_flag);
+    test_add_on_devices("/kernel/relaxed-function", TEST_INTEL | gpus, test_relaxed_function);
+    test_add_on_devices("/kernel/fusing", all, test_fusing);
     test_add_on_devices("/kernel/unwritten", all, test_unwritten);
     test_add_on_devices("/kernel/missing-atomic", gpus, test_missing_atomic);
     test_add_on_devices("/kernel/overrun", TEST_INTEL | gpus, test_overrun);

@@ -229,5 +229,7 @@ int main(int argc, char **argv)
     g_test_add_func("/page/drafts", test_drafts);
     test_add_on_devices("/page/examples/kernel", TEST_INTEL, test_kernel_examples);
     test_add_on_devices("/page/log-and-warning", TEST_POCL, test_log_and_warning);
+    g_test_add_data_func("/page/examples/explain", "explain", test_examples);
+    g_test_add_data_func("/page/examples/operator", "operator", test_examples);
     return g_test_run();
 }

@@ -9,7 +9,7 @@
 enum {
     /* A text view lays out a longer line too slowly, so more is held as if it were a file. */
     LONGEST_EDITED = 32 * 1024,
-    TALLEST_TEXT = 96,
+    MOST_LINES = 4,
 };
 
 static guint changed_signal;
@@ -224,8 +224,7 @@ UlpDataField *ulp_data_field_new(const char *name, const char *title, const char
     gtk_label_set_text(self->held_title, title);
     gtk_box_prepend(GTK_BOX(self), GTK_WIDGET(self->editor));
     GtkTextView *view = ulp_editor_view(self->editor);
-    gtk_scrolled_window_set_max_content_height(
-        GTK_SCROLLED_WINDOW(gtk_widget_get_parent(GTK_WIDGET(view))), TALLEST_TEXT);
+    ulp_editor_limit_lines(self->editor, MOST_LINES);
 
     GtkWidget *open = ulp_icon_button_new("document-open-symbolic", _("Open a File"));
     ulp_editor_add_action(self->editor, open);

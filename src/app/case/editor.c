@@ -11,8 +11,10 @@
 
 enum {
     MOST_MESSAGES = 8,
-    KERNEL_HEIGHT = 140,
-    TALLEST_KERNEL = 320,
+    MOST_LINES = 8,
+    FEWEST_KERNEL_LINES = 6,
+    MOST_KERNEL_LINES = 18,
+    USUAL_LINE = 36, /* characters, in a field of half the page's width */
     /* The language is told by this many of the first characters. */
     LANGUAGE_SAMPLE = 64 * 1024,
 };
@@ -31,6 +33,7 @@ struct _UlpEditor {
 
     GtkSourceBuffer *buffer;
     bool kernel;
+    int most_lines;
 };
 
 G_DEFINE_FINAL_TYPE(UlpEditor, ulp_editor, GTK_TYPE_BOX)
@@ -60,8 +63,24 @@ static void choose_language(UlpEditor *self)
                           ulp_kernel_source_api(sample) == ULP_API_CUDA ? "cuda" : "opencl"));
 }
 
+/* The page gives a scrolled window only its least height, so that has to follow the text. */
+static void fit_height(UlpEditor *self)
+{
+    GtkTextBuffer *buffer = GTK_TEXT_BUFFER(self->buffer);
+    const int wrapped = self->kernel ? 0 : gtk_text_buffer_get_char_count(buffer) / USUAL_LINE;
+    const int lines = MAX(gtk_text_buffer_get_line_count(buffer), wrapped + 1);
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self->view), "0");
+    int line_height = 0;
+    pango_layout_get_pixel_size(layout, NULL, &line_height);
+    const int shown = CLAMP(lines, self->kernel ? FEWEST_KERNEL_LINES : 1, self->most_lines);
+    gtk_scrolled_window_set_min_content_height(
+        self->scroller,
+        shown * line_height + 2 * gtk_text_view_get_top_margin(GTK_TEXT_VIEW(self->view)));
+}
+
 static void on_changed(UlpEditor *self)
 {
+    fit_height(self);
     gtk_widget_set_visible(GTK_WIDGET(self->hint),
                            gtk_text_buffer_get_char_count(GTK_TEXT_BUFFER(self->buffer)) == 0);
     if (self->kernel) {
@@ -142,8 +161,8 @@ void ulp_editor_make_kernel(UlpEditor *self)
     self->kernel = true;
     g_object_set(self->view, "show-line-numbers", TRUE, "auto-indent", TRUE, "wrap-mode",
                  GTK_WRAP_NONE, "tab-width", 4, NULL);
-    g_object_set(self->scroller, "hscrollbar-policy", GTK_POLICY_AUTOMATIC, "min-content-height",
-                 KERNEL_HEIGHT, "max-content-height", TALLEST_KERNEL, NULL);
+    g_object_set(self->scroller, "hscrollbar-policy", GTK_POLICY_AUTOMATIC, NULL);
+    self->most_lines = MOST_KERNEL_LINES;
     gtk_widget_add_css_class(GTK_WIDGET(self), "kernel");
     add_mark_category(self, "error", ulp_grade_icon_name(ULP_BROKEN),
                       &(GdkRGBA){0.9F, 0.1F, 0.1F, 0.15F});
@@ -234,6 +253,11 @@ void ulp_editor_set_text(UlpEditor *self, const char *text)
     gtk_text_buffer_place_cursor(buffer, &start);
 }
 
+void ulp_editor_limit_lines(UlpEditor *self, int most)
+{
+    self->most_lines = most;
+}
+
 void ulp_editor_add_action(UlpEditor *self, GtkWidget *button)
 {
     gtk_box_append(self->head, button);
@@ -278,4 +302,6 @@ static void ulp_editor_init(UlpEditor *self)
     g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                             G_CALLBACK(follow_style), self, G_CONNECT_SWAPPED);
     follow_style(self);
+    self->most_lines = MOST_LINES;
+    g_signal_connect(self, "map", G_CALLBACK(fit_height), NULL);
 }

@@ -20,6 +20,9 @@ char *ulp_editor_text(UlpEditor *self);
 /* The user can undo it. */
 void ulp_editor_set_text(UlpEditor *self, const char *text);
 
+/* Longer text scrolls. */
+void ulp_editor_limit_lines(UlpEditor *self, int most);
+
 /* Puts a button beside the title. */
 void ulp_editor_add_action(UlpEditor *self, GtkWidget *button);
 

@@ -147,7 +147,8 @@ const UlpCaseExample ulp_case_examples[] = {
      "unwritten",
      N_("A blur that skips its edges"),
      {"source",
-      "__kernel void blur(__global const float *x, __global float *y, int n)\n{\n"
+      "__kernel void blur(__global const float *x, __global float *y,\n"
+      "                   int n)\n{\n"
       "    int i = get_global_id(0);\n"
       "    if (i > 0 && i < n - 1)\n"
       "        y[i] = (x[i - 1] + x[i] + x[i + 1]) / 3;\n}",

@@ -257,6 +257,11 @@ static void add_actions(UlpCaseForm *self, const char *const *skipped)
     self->controls = ULP_CONTROLS(ulp_controls_new(self->probe, skipped));
     gtk_widget_set_hexpand(GTK_WIDGET(self->controls), TRUE);
     g_signal_connect_swapped(self->controls, "changed", G_CALLBACK(queue_preview), self);
+    /* A kernel's types are those of its arguments. */
+    for (GtkWidget *each = NULL;
+         ulp_case_form_source(self) != NULL &&
+         (each = ulp_find_widget(GTK_WIDGET(self->controls), GTK_TYPE_DROP_DOWN, each)) != NULL;)
+        gtk_widget_set_visible(each, !g_str_equal(gtk_widget_get_name(each), "type"));
     GtkWidget *run =
         g_object_new(GTK_TYPE_BUTTON, "label", _("_Run"), "use-underline", TRUE, "valign",
                      GTK_ALIGN_END, "tooltip-text", _("Run (Ctrl+Enter)"), "css-classes",

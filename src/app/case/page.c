@@ -448,8 +448,7 @@ static void ulp_case_page_init(UlpCasePage *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     for (const char *const *name = ulp_case_tools; *name != NULL; name++) {
         const UlpProbe *probe = ulp_probe_find(*name);
-        if (probe == NULL)
-            continue;
+
         const Tool tool = {.probe = probe,
                            .form = ulp_case_form_new(probe),
                            .view = ULP_REPORT_VIEW(ulp_report_view_new())};

@@ -1,8 +1,8 @@
 /* Which flags change the kernel's output. The output without them is the yardstick, which does not
  * make it right: only the change is shown. */
-#include "base/error.h"
 #include "diagnosis/guilt.h"
 #include "diagnosis/kernel/inquiry.h"
+#include "probe/case/kernel/source.h"
 
 #include <glib/gi18n.h>
 
@@ -58,13 +58,13 @@ static bool changes_output(const char *options, gpointer context, bool *shows, G
     return true;
 }
 
-/* Only a flag with a single effect names the mechanism. */
-static UlpCause cause_of(UlpApi api, GStrv guilty)
+/* By what the guilty flags permit, and what the kernel offers them to work on. */
+static UlpCause cause_of(const UlpInquiry *inquiry, UlpFlags guilty, const UlpChange *change)
 {
     static const struct {
         UlpFlagId flag;
         UlpCause cause;
-    } causes[] = {
+    } single_effects[] = {
         {ULP_FLAG_CL_MAD_ENABLE, ULP_CAUSE_FMA_CONTRACTION},
         {ULP_FLAG_CUDA_NO_FMAD, ULP_CAUSE_FMA_CONTRACTION},
         {ULP_FLAG_CL_DENORMS_ARE_ZERO, ULP_CAUSE_FLUSH_TO_ZERO},
@@ -72,15 +72,47 @@ static UlpCause cause_of(UlpApi api, GStrv guilty)
         {ULP_FLAG_CUDA_APPROXIMATE_DIVIDE, ULP_CAUSE_APPROXIMATE_DIVIDE},
         {ULP_FLAG_CUDA_APPROXIMATE_SQRT, ULP_CAUSE_APPROXIMATE_SQRT},
         {ULP_FLAG_CL_SINGLE_CONSTANT, ULP_CAUSE_REDUCED_PRECISION},
-        /* It adds nothing to its parts but the fast functions. */
-        {ULP_FLAG_CUDA_FAST_MATH, ULP_CAUSE_RELAXED_FUNCTION},
     };
-    g_autofree char *options = g_strjoinv(" ", guilty);
-    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        if (ulp_flags_parse(api, options, NULL) == ULP_FLAG(causes[i].flag))
-            return causes[i].cause;
+    for (size_t i = 0; i < G_N_ELEMENTS(single_effects); i++) {
+        if (guilty == ULP_FLAG(single_effects[i].flag))
+            return single_effects[i].cause;
     }
-    return ULP_CAUSE_OPTIMIZER;
+    const char *source = inquiry->bench->source;
+    const UlpSideFacts *sides = change->difference->sides;
+    if (guilty == ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED))
+        return strstr(source, "sqrt") == NULL ? ULP_CAUSE_APPROXIMATE_DIVIDE : ULP_CAUSE_UNKNOWN;
+    if (guilty == ULP_FLAG(ULP_FLAG_CL_FINITE_MATH_ONLY) &&
+        sides[0].special.count + sides[1].special.count > 0)
+        return ULP_CAUSE_NAN_HANDLING;
+    const UlpFlags relaxing = ULP_FLAG(ULP_FLAG_CL_FAST_RELAXED_MATH) |
+                              ULP_FLAG(ULP_FLAG_CL_UNSAFE_MATH) | ULP_FLAG(ULP_FLAG_CUDA_FAST_MATH);
+    return (guilty & relaxing) != 0 && ulp_kernel_source_calls_library(source)
+               ? ULP_CAUSE_RELAXED_FUNCTION
+               : ULP_CAUSE_OPTIMIZER;
+}
+
+/* Such flags bring the output nearer to what the source says, so their change is no fault. */
+static bool are_stricter(UlpFlags flags)
+{
+    return (flags & ~(ULP_FLAG(ULP_FLAG_CL_CORRECTLY_ROUNDED) | ULP_FLAG(ULP_FLAG_CL_OPT_DISABLE) |
+                      ULP_FLAG(ULP_FLAG_CUDA_NO_FMAD))) == 0;
+}
+
+static char *describe_guilt(const char *guilty, bool stricter, bool in_force, UlpGrade grade)
+{
+    const bool slight = grade == ULP_ACCURATE;
+    if (stricter)
+        return g_strdup_printf(
+            _("The output depends on %s, which asks for stricter arithmetic. Keep it."), guilty);
+    if (in_force)
+        return g_strdup_printf(
+            slight ? _("Building with %s changes the output only slightly.")
+                   : _("Building with %s changes the output by more than its last digits."),
+            guilty);
+    return g_strdup_printf(
+        slight ? _("Building with %s would change the output only slightly.")
+               : _("Building with %s would change the output by more than its last digits."),
+        guilty);
 }
 
 static bool blame(Search *search, const char *math, bool in_force, UlpChange *change,
@@ -99,21 +131,18 @@ static bool blame(Search *search, const char *math, bool in_force, UlpChange *ch
         return true;
     }
     g_autofree char *guilty = g_strjoinv(" ", guilt.guilty);
-    const bool slight = change->grade == ULP_ACCURATE;
-    UlpFinding *finding = ulp_inquiry_find(
-        inquiry, cause_of(api_of(inquiry), guilt.guilty), change->grade, in_force,
-        in_force ? slight ? _("%s changes the output only slightly.")
-                          : _("%s changes the output by more than its last digits.")
-        : slight
-            ? _("%s, which you do not use, would change the output only slightly.")
-            : _("%s, which you do not use, would change the output by more than its last digits."),
-        guilty);
+    const UlpFlags flags = ulp_flags_parse(api_of(inquiry), guilty, NULL);
+    const UlpGrade grade = are_stricter(flags) ? ULP_ACCURATE : change->grade;
+    g_autofree char *verdict = describe_guilt(guilty, are_stricter(flags), in_force, grade);
+    UlpFinding *finding =
+        ulp_inquiry_find(inquiry, cause_of(inquiry, flags, change), grade, in_force, "%s", verdict);
     finding->guilty_flags = g_steal_pointer(&guilt.guilty);
     ulp_inquiry_show(inquiry, finding, change, _("no math flags"), math);
-    if (in_force && !slight && guilt.cure != NULL) {
+    if (in_force && grade != ULP_ACCURATE && guilt.cure != NULL) {
         g_autofree char *cure = join(guilt.cure, search->needed);
-        g_autofree char *summary = *cure != '\0' ? g_strdup_printf(_("Build with %s."), cure)
-                                                 : g_strdup(_("Build without flags."));
+        g_autofree char *summary = *cure != '\0'
+                                       ? g_strdup_printf(_("Build with %s instead."), cure)
+                                       : g_strdup(_("Build without these flags."));
         ulp_finding_set_fix(finding, cure, inquiry->asked.fma, true, summary);
     }
     return true;
@@ -160,9 +189,16 @@ bool ulp_check_fma(UlpInquiry *inquiry, GError **error)
         return false;
     if (change.difference == NULL)
         return true;
+    /* Nearly every kernel is fused, so what cancellation makes of a last digit is no alarm. */
+    const UlpDifference *difference = change.difference;
+    const bool only_cancels =
+        !difference->shape.whole && change.grade == ulp_difference_finite_grade(difference) &&
+        ulp_grade_of(difference->shape.type, difference->largest_difference / difference->peak) ==
+            ULP_ACCURATE;
+    const UlpGrade grade = only_cancels ? ULP_ACCURATE : change.grade;
     UlpFinding *finding = ulp_inquiry_find(
-        inquiry, ULP_CAUSE_FMA_CONTRACTION, change.grade, false, "%s",
-        change.grade == ULP_ACCURATE
+        inquiry, ULP_CAUSE_FMA_CONTRACTION, grade, true, "%s",
+        grade == ULP_ACCURATE
             ? _("The compiler fuses multiplications with additions, which changes the last digits. "
                 "To match a CPU that does not, turn FMA off.")
             : _("The compiler fuses multiplications with additions, and this kernel makes more of "

@@ -100,7 +100,9 @@ bool ulp_inquiry_try(UlpInquiry *inquiry, const UlpTrial *trial, const char *con
 
 static bool outranks(const UlpFinding *finding, const UlpFinding *other)
 {
-    return finding->in_force != other->in_force ? finding->in_force : finding->grade > other->grade;
+    if (finding->in_force != other->in_force)
+        return finding->in_force;
+    return finding->grade > other->grade || finding->cause == ULP_CAUSE_NONE;
 }
 
 UlpFinding *ulp_inquiry_find(UlpInquiry *inquiry, UlpCause cause, UlpGrade grade, bool in_force,
@@ -135,6 +137,12 @@ void ulp_inquiry_show(UlpInquiry *inquiry, UlpFinding *finding, UlpChange *chang
         change->argument + 1, difference->different, difference->shape.count, witness->index,
         ulp_decimal(type, witness->values[0]).text, first_name,
         ulp_decimal(type, witness->values[1]).text, second_name);
+    ulp_inquiry_plot(inquiry, finding, change, first_name, second_name);
+}
+
+void ulp_inquiry_plot(UlpInquiry *inquiry, const UlpFinding *finding, UlpChange *change,
+                      const char *first_name, const char *second_name)
+{
     if (inquiry->plotted != NULL && !outranks(finding, inquiry->plotted_finding))
         return;
     g_clear_pointer(&inquiry->plotted, ulp_difference_free);

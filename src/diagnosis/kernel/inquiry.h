@@ -61,7 +61,10 @@ bool ulp_inquiry_try(UlpInquiry *inquiry, const UlpTrial *trial, const char *con
 UlpFinding *ulp_inquiry_find(UlpInquiry *inquiry, UlpCause cause, UlpGrade grade, bool in_force,
                              const char *format, ...) G_GNUC_PRINTF(5, 6);
 
-/* Describes the change in the finding's detail, and takes it for the plot. */
+/* Takes the change for the plot, unless a graver finding has one. */
+void ulp_inquiry_plot(UlpInquiry *inquiry, const UlpFinding *finding, UlpChange *change,
+                      const char *first_name, const char *second_name);
+/* Also describes it in the finding's detail. */
 void ulp_inquiry_show(UlpInquiry *inquiry, UlpFinding *finding, UlpChange *change,
                       const char *first_name, const char *second_name);
 

@@ -163,9 +163,13 @@ static void report_failure(UlpInquiry *inquiry)
 
 static void report_nothing_found(UlpInquiry *inquiry)
 {
-    const UlpFinding *first = inquiry->findings->len > 0 ? inquiry->findings->pdata[0] : NULL;
-    if (first != NULL && first->in_force)
-        return;
+    for (guint i = 0; i < inquiry->findings->len; i++) {
+        const UlpFinding *found = inquiry->findings->pdata[i];
+        const bool usual = found->cause == ULP_CAUSE_FMA_CONTRACTION &&
+                           found->grade == ULP_ACCURATE && found->guilty_flags == NULL;
+        if (found->in_force && !usual)
+            return;
+    }
     UlpFinding *finding = ulp_inquiry_find(
         inquiry, ULP_CAUSE_NONE, ULP_ACCURATE, true, "%s",
         _("The kernel gave the same output on every run, and no unwritten value was found."));
@@ -338,8 +342,7 @@ static const UlpParameter parameters[] = {
 const UlpProbe ulp_probe_kernel = {
     .name = "kernel",
     .title = N_("Kernel"),
-    .help = N_("Runs your own kernel, and finds the flags, races and unwritten values that change "
-               "its output."),
+    .help = N_("Runs your own kernel to find guilty flags, races and unwritten output."),
     .page = ULP_PAGE_CASE,
     .parameters = parameters,
     .device_use = ULP_DEVICE_OPTIONAL,

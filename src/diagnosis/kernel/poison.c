@@ -36,7 +36,7 @@ static Unwritten find_unwritten(const UlpKernelArgument *argument, const uint8_t
     return unwritten;
 }
 
-static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second)
+static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second, UlpChange *change)
 {
     const GArray *arguments = inquiry->bench->arguments;
     size_t total = 0;
@@ -59,6 +59,8 @@ static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second)
                                  "patterns that the buffer was filled with. Check the kernel's "
                                  "conditions, and that %zu threads are enough."),
                                unwritten.first, unwritten.last, inquiry->bench->items);
+        if (change->difference != NULL && change->argument == i)
+            ulp_inquiry_plot(inquiry, finding, change, _("first filling"), _("second filling"));
     }
     return total;
 }
@@ -75,7 +77,7 @@ bool ulp_check_poison(UlpInquiry *inquiry, GError **error)
     if (second == NULL)
         return true;
     ulp_result_add_number(inquiry->result, "unwritten", _("Values never written"), ULP_KIND_COUNT,
-                          (double)report_unwritten(inquiry, second));
+                          (double)report_unwritten(inquiry, second, &listed));
     g_auto(UlpChange) change = ulp_inquiry_change(inquiry, inquiry->outcome, second);
     if (change.difference == NULL || inquiry->noise_grade != ULP_ACCURATE)
         return true;

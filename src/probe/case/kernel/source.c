@@ -66,6 +66,15 @@ bool ulp_kernel_source_uses_groups(const char *source)
         rest, 0, 0);
 }
 
+bool ulp_kernel_source_calls_library(const char *source)
+{
+    g_autofree char *code = without_comments(source);
+    return g_regex_match_simple(
+        "\\b(a?(sin|cos|tan)(h|pi|2)?|sincos|exp(2|10|m1)?|log(2|10|1p)?|pow[nr]?|"
+        "rootn|cbrt|erfc?|[lt]gamma|hypot)f?\\s*\\(",
+        code, 0, 0);
+}
+
 GStrv ulp_kernel_source_names(const char *source)
 {
     g_autofree char *code = without_comments(source);

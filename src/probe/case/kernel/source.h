@@ -14,5 +14,8 @@ UlpApi ulp_kernel_source_api(const char *source);
  * race or vector code can make the group size matter. */
 bool ulp_kernel_source_uses_groups(const char *source);
 
+/* Whether it calls a function that fast math may replace, such as exp or sinf. */
+bool ulp_kernel_source_calls_library(const char *source);
+
 /* The names of the kernels that it declares outside macros. */
 GStrv ulp_kernel_source_names(const char *source);
