@@ -7,6 +7,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+enum {
+    /* More than this would bury the fix, so it waits behind the button. */
+    LONGEST_OPEN_EVIDENCE = 400,
+    MOST_STEPS = 40,
+};
+
 struct _UlpFindingView {
     GtkBox parent;
 
@@ -18,6 +24,7 @@ struct _UlpFindingView {
     GtkWidget *apply;
     GtkToggleButton *unfold;
     GtkWidget *show_plot;
+    GtkBox *how_to_fix;
     GtkBox *details;
 
     UlpFinding *finding;
@@ -85,7 +92,7 @@ static void on_show_plot(UlpFindingView *self)
 static GtkWidget *steps_new(char *const *steps)
 {
     GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 3, NULL);
-    for (int i = 0; steps[i] != NULL; i++) {
+    for (int i = 0; i < MOST_STEPS && steps[i] != NULL; i++) {
         g_autofree char *number = g_strdup_printf("%d.", i + 1);
         GtkWidget *label =
             g_object_new(GTK_TYPE_LABEL, "label", number, "xalign", 1.0, "yalign", 0.0, NULL);
@@ -104,20 +111,18 @@ static void add_fix_details(GtkBox *box, const UlpFix *fix)
         gtk_box_append(box, steps_new(fix->steps));
     if (fix->snippet != NULL)
         gtk_box_append(box, ulp_snippet_new(fix->snippet));
-    gtk_box_append(box, ulp_text_new(fix->verified ? _("This fix was run, and the fault was gone.")
-                                                   : _("This fix has not been shown to work."),
-                                     "dim-label"));
+    g_autoptr(GString) proof =
+        g_string_new(fix->verified ? _("This fix was run, and the fault was gone.")
+                                   : _("This fix has not been shown to work."));
     if (isfinite(fix->cost)) {
-        g_autofree char *cost =
-            g_strdup_printf(_("With it, the test took %.2f times as long."), fix->cost);
-        gtk_box_append(box, ulp_text_new(cost, "dim-label"));
+        g_string_append_c(proof, ' ');
+        g_string_append_printf(proof, _("With it, the test took %.2f times as long."), fix->cost);
     }
+    gtk_box_append(box, ulp_text_new(proof->str, "dim-label"));
 }
 
-static void add_details(GtkBox *box, const UlpFinding *finding)
+static void add_evidence(GtkBox *box, const UlpFinding *finding)
 {
-    if (finding->fix != NULL)
-        add_fix_details(box, finding->fix);
     if (finding->detail != NULL)
         gtk_box_append(box, ulp_text_new(finding->detail, NULL));
     g_autoptr(GString) facts = g_string_new(NULL);
@@ -139,8 +144,11 @@ static void add_details(GtkBox *box, const UlpFinding *finding)
 static void on_unfold(UlpFindingView *self)
 {
     const bool open = gtk_toggle_button_get_active(self->unfold);
-    if (open && gtk_widget_get_first_child(GTK_WIDGET(self->details)) == NULL)
-        add_details(self->details, self->finding);
+    if (open && gtk_widget_get_first_child(GTK_WIDGET(self->details)) == NULL) {
+        if (self->finding->fix != NULL && !gtk_widget_get_visible(GTK_WIDGET(self->how_to_fix)))
+            add_fix_details(self->details, self->finding->fix);
+        add_evidence(self->details, self->finding);
+    }
     gtk_widget_set_visible(GTK_WIDGET(self->details), open);
     gtk_accessible_update_state(GTK_ACCESSIBLE(self->unfold), GTK_ACCESSIBLE_STATE_EXPANDED, open,
                                 -1);
@@ -172,8 +180,16 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
                            (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_can_be_tried(finding));
     gtk_widget_set_visible(self->show_plot,
                            (options & ULP_FINDING_OFFERS_PLOT) != 0 && first_plot(finding) != NULL);
-    gtk_widget_set_visible(GTK_WIDGET(self->unfold), (options & ULP_FINDING_FOLDED) != 0);
-    gtk_toggle_button_set_active(self->unfold, (options & ULP_FINDING_FOLDED) == 0);
+
+    const bool folded = (options & ULP_FINDING_FOLDED) != 0;
+    const bool shows_steps = !folded && finding->fix != NULL;
+    const bool folds_evidence = folded || (shows_steps && finding->detail != NULL &&
+                                           strlen(finding->detail) > LONGEST_OPEN_EVIDENCE);
+    gtk_widget_set_visible(GTK_WIDGET(self->how_to_fix), shows_steps);
+    if (shows_steps)
+        add_fix_details(self->how_to_fix, finding->fix);
+    gtk_widget_set_visible(GTK_WIDGET(self->unfold), folds_evidence);
+    gtk_toggle_button_set_active(self->unfold, !folds_evidence);
     return GTK_WIDGET(self);
 }
 
@@ -196,6 +212,7 @@ static void ulp_finding_view_class_init(UlpFindingViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, apply);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, unfold);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, show_plot);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, how_to_fix);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, details);
     gtk_widget_class_bind_template_callback(widget_class, on_apply);
     gtk_widget_class_bind_template_callback(widget_class, on_show_plot);

@@ -22,6 +22,14 @@ char *ulp_shorten(const char *text, long characters)
     return g_strconcat(start, "…", NULL);
 }
 
+static void keep_together(PangoAttrList *attributes, size_t start, size_t length)
+{
+    PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
+    whole->start_index = start;
+    whole->end_index = start + length;
+    pango_attr_list_insert(attributes, whole);
+}
+
 /* A line break inside an option, or a hyphen added at one, would change how the option reads. */
 static PangoAttrList *attributes_for(const char *text)
 {
@@ -29,12 +37,10 @@ static PangoAttrList *attributes_for(const char *text)
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     for (const char *word = text; *word != '\0'; word += strspn(word, " \n")) {
         const size_t length = strcspn(word, " \n");
-        if (*word == '-' && length <= LONGEST_UNBROKEN_OPTION) {
-            PangoAttribute *whole = pango_attr_allow_breaks_new(FALSE);
-            whole->start_index = word - text;
-            whole->end_index = whole->start_index + length;
-            pango_attr_list_insert(attributes, whole);
-        }
+        if (*word == '-' && length <= LONGEST_UNBROKEN_OPTION)
+            keep_together(attributes, word - text, length);
+        if (*word == '%' && word - text >= 2 && g_ascii_isdigit(word[-2]))
+            keep_together(attributes, word - text - 2, strlen("0 %"));
         word += length;
     }
     return attributes;
