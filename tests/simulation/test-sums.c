@@ -62,6 +62,7 @@ static void test_lost_compensation(UlpDevice *device, TestBackEnd back_end G_GNU
     g_assert_cmpstr(finding->guilty_flags[g_strv_length(finding->guilty_flags) - 1], ==,
                     "-ffast-math");
 
+    g_assert_cmpstr(finding->fix->flags, ==, "-O2");
     ulp_request_set_flags(request, finding->fix->flags);
     g_autoptr(UlpReport) fixed = test_run(request, NULL);
     g_assert_cmpfloat(ulp_result_number(fixed->results->pdata[0], "compensated_error"), <, 0x1p-23);
