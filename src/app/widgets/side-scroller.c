@@ -43,6 +43,7 @@ GtkWidget *ulp_side_scroller_new(GtkWidget *content)
 {
     GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", content,
                                        "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+    gtk_widget_add_css_class(scroller, "side-scroller");
     GtkWidget *frame = g_object_new(ADW_TYPE_BIN, "child", scroller, NULL);
     gtk_widget_set_layout_manager(frame, gtk_custom_layout_new(request_mode, measure, allocate));
     return frame;

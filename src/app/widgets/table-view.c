@@ -12,7 +12,7 @@ enum {
     MOST_GRID_ROWS = 40,
     MOST_COLUMNS = 32,
     LIST_HEIGHT = 300,
-    LONGEST_UNWRAPPED_CELL = 24,
+    WIDEST_WRAPPED_CELL = 20,
     LONGEST_CELL = 1000,
 };
 
@@ -52,25 +52,29 @@ static bool holds_words(const UlpColumn *column)
     return false;
 }
 
-static GtkWidget *cell_new(const UlpColumn *column, const char *text, glong unwrapped)
+static GtkWidget *cell_new(const UlpColumn *column, const char *text)
 {
-    const bool is_text = holds_words(column);
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", is_text ? 0.0 : 1.0,
-                                    "yalign", 0.0, "hexpand", TRUE, NULL);
+    const bool words = holds_words(column);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", words ? 0.0 : 1.0,
+                                    "justify", words ? GTK_JUSTIFY_LEFT : GTK_JUSTIFY_RIGHT, "yalign",
+                                    0.0, "hexpand", TRUE, NULL);
     gtk_widget_add_css_class(label, "numeric");
-    if (g_utf8_strlen(text, -1) > unwrapped)
-        g_object_set(label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "width-chars",
-                     (int)unwrapped / 2, "justify", is_text ? GTK_JUSTIFY_LEFT : GTK_JUSTIFY_RIGHT,
-                     NULL);
     return label;
+}
+
+/* Words wrap where the table would not fit otherwise; a number never does. */
+static void let_wrap(GtkWidget *cell)
+{
+    const glong length = g_utf8_strlen(gtk_label_get_text(GTK_LABEL(cell)), -1);
+    g_object_set(cell, "wrap", TRUE, "width-chars", (int)MIN(length / 3, WIDEST_WRAPPED_CELL), NULL);
 }
 
 static GtkWidget *grid_cell_new(const UlpColumn *column, UlpType type, size_t row)
 {
     g_autofree char *text = cell_text(column, type, row);
-    GtkWidget *cell = cell_new(column, text, LONGEST_UNWRAPPED_CELL);
-    if (column->kind != ULP_KIND_TEXT)
-        gtk_label_set_wrap(GTK_LABEL(cell), FALSE);
+    GtkWidget *cell = cell_new(column, text);
+    if (holds_words(column))
+        let_wrap(cell);
     if (column->kind == ULP_KIND_FLOAT && row < ulp_column_length(column)) {
         g_autofree char *bits =
             ulp_number_text(column->kind, type, ulp_column_number(column, row), true);
@@ -81,12 +85,14 @@ static GtkWidget *grid_cell_new(const UlpColumn *column, UlpType type, size_t ro
 
 static GtkWidget *grid_new(const UlpTable *table, UlpType type)
 {
-    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 18, "row-spacing", 6, NULL);
+    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 14, "row-spacing", 6, NULL);
     gtk_widget_add_css_class(grid, "padded");
+    gtk_widget_add_css_class(grid, "cells");
     const int width = (int)MIN(table->columns->len, MOST_COLUMNS);
     for (int i = 0; i < width; i++) {
         const UlpColumn *column = table->columns->pdata[i];
-        GtkWidget *heading = cell_new(column, heading_of(column), LONGEST_UNWRAPPED_CELL * 2 / 3);
+        GtkWidget *heading = cell_new(column, heading_of(column));
+        let_wrap(heading);
         gtk_label_set_yalign(GTK_LABEL(heading), 1);
         gtk_widget_add_css_class(heading, "caption-heading");
         gtk_widget_add_css_class(heading, "dim-label");
@@ -104,7 +110,7 @@ static GtkWidget *grid_new(const UlpTable *table, UlpType type)
 static void set_up_cell(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item,
                         const UlpColumn *column)
 {
-    gtk_list_item_set_child(item, cell_new(column, "", LONGEST_UNWRAPPED_CELL));
+    gtk_list_item_set_child(item, cell_new(column, ""));
 }
 
 static void bind_cell(GObject *factory, GtkListItem *item, const UlpColumn *column)
