@@ -56,8 +56,8 @@ static GtkWidget *cell_new(const UlpColumn *column, const char *text)
 {
     const bool words = holds_words(column);
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", words ? 0.0 : 1.0,
-                                    "justify", words ? GTK_JUSTIFY_LEFT : GTK_JUSTIFY_RIGHT, "yalign",
-                                    0.0, "hexpand", TRUE, NULL);
+                                    "justify", words ? GTK_JUSTIFY_LEFT : GTK_JUSTIFY_RIGHT,
+                                    "yalign", 0.0, "hexpand", TRUE, NULL);
     gtk_widget_add_css_class(label, "numeric");
     return label;
 }
@@ -66,7 +66,8 @@ static GtkWidget *cell_new(const UlpColumn *column, const char *text)
 static void let_wrap(GtkWidget *cell)
 {
     const glong length = g_utf8_strlen(gtk_label_get_text(GTK_LABEL(cell)), -1);
-    g_object_set(cell, "wrap", TRUE, "width-chars", (int)MIN(length / 3, WIDEST_WRAPPED_CELL), NULL);
+    g_object_set(cell, "wrap", TRUE, "width-chars", (int)MIN(length / 3, WIDEST_WRAPPED_CELL),
+                 NULL);
 }
 
 static GtkWidget *grid_cell_new(const UlpColumn *column, UlpType type, size_t row)
