@@ -5,6 +5,8 @@ UlpScan *ulp_scan_new(UlpOrigin *origin, const UlpLayout *layout)
     UlpScan *scan = g_new0(UlpScan, 1);
     scan->origin = origin;
     scan->layout = layout;
+    scan->cell_capacity = 16;
+    scan->cells = g_new(UlpCell, scan->cell_capacity);
     scan->headings = g_ptr_array_new_with_free_func(g_free);
     for (char **heading = layout->headings; heading != NULL && *heading != NULL; heading++)
         g_ptr_array_add(scan->headings, g_strdup(*heading));
@@ -29,7 +31,7 @@ void ulp_scan_free(UlpScan *scan)
 UlpCell *ulp_scan_add(UlpScan *scan, UlpCellKind kind, guint column, UlpSpan text)
 {
     if (scan->cell_count == scan->cell_capacity) {
-        scan->cell_capacity = 2 * scan->cell_capacity + 16;
+        scan->cell_capacity *= 2;
         scan->cells = g_renew(UlpCell, scan->cells, scan->cell_capacity);
     }
     UlpCell *cell = &scan->cells[scan->cell_count++];
