@@ -1,5 +1,6 @@
 #include "device/icd.h"
 
+#include <glob.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -61,6 +62,17 @@ static const char *variable_or(const char *name, const char *fallback)
     return value != NULL && *value != '\0' ? value : fallback;
 }
 
+/* Flatpak's runtimes build their loader to look among the graphics extensions. */
+static char *system_folder(void)
+{
+    glob_t matches = {0};
+    const bool in_runtime = g_getenv("FLATPAK_ID") != NULL &&
+                            glob("/usr/lib/*/GL/OpenCL/vendors", 0, NULL, &matches) == 0;
+    char *folder = g_strdup(in_runtime ? matches.gl_pathv[0] : "/etc/OpenCL/vendors");
+    globfree(&matches);
+    return folder;
+}
+
 GArray *ulp_icd_list(void)
 {
     GArray *icds = g_array_new(FALSE, FALSE, sizeof(UlpIcd));
@@ -71,7 +83,8 @@ GArray *ulp_icd_list(void)
         add_library(icds, *library, "OCL_ICD_FILENAMES");
 
     /* ocl-icd also takes one ICD file here, or one library. */
-    const char *usual = variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    g_autofree char *system = system_folder();
+    const char *usual = variable_or("OPENCL_VENDOR_PATH", system);
     const char *vendors = variable_or("OCL_ICD_VENDORS", usual);
     if (g_file_test(vendors, G_FILE_TEST_IS_DIR)) {
         add_folder(icds, vendors);

@@ -40,6 +40,14 @@ void build_fail(GError **error, const BuildOrder *order, const char *log)
                  order->options, said);
 }
 
+bool fail_for_memory(GError **error, const char *call, const char *code)
+{
+    return ulp_fail(error, ULP_ERROR_DRIVER,
+                    _("The driver ran out of memory (%s gave %s). Close other programs that use "
+                      "the device, and try again."),
+                    call, code);
+}
+
 void build_output_clear(BuildOutput *output)
 {
     g_free(output->log);

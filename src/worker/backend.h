@@ -87,3 +87,6 @@ size_t launch_group_count(const Launch *launch, size_t group_size);
 
 /* Fails with ULP_ERROR_BUILD, quoting the options and the compiler's log. */
 void build_fail(GError **error, const BuildOrder *order, const char *log);
+
+/* Fails with ULP_ERROR_DRIVER, and returns false. `code` is the driver's name for the error. */
+bool fail_for_memory(GError **error, const char *call, const char *code);

@@ -78,6 +78,8 @@ const char *cuda_error_name(CudaStatus status)
 
 bool cuda_check(CudaStatus status, const char *call, GError **error)
 {
+    if (status == CUDA_OUT_OF_MEMORY)
+        return fail_for_memory(error, call, cuda_error_name(status));
     return status == CUDA_SUCCESS ||
            ulp_fail(error, ULP_ERROR_DRIVER, _("The CUDA driver failed in %s with error %d %s"),
                     call, status, cuda_error_name(status));

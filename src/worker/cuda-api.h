@@ -14,6 +14,7 @@ typedef unsigned long long CudaAddress;
 typedef enum {
     CUDA_SUCCESS = 0,
     CUDA_INVALID_VALUE = 1,
+    CUDA_OUT_OF_MEMORY = 2,
     CUDA_STUB_LIBRARY = 34,
     CUDA_NO_DEVICE = 100,
     CUDA_INVALID_IMAGE = 200,

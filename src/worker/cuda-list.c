@@ -80,6 +80,12 @@ static char *choose_nvrtc(CudaDevice *device, const char *chosen)
     if (*chosen != '\0')
         return g_strdup_printf(_("There is no NVRTC library at %s. Correct the --nvrtc option."),
                                chosen);
+    g_autofree char *own_folder = g_build_filename(g_get_user_data_dir(), "nvrtc", NULL);
+    if (g_getenv("FLATPAK_ID") != NULL)
+        return g_strdup_printf(
+            _("The CUDA driver works, but the Flatpak sandbox hides NVRTC, its compiler. Copy the "
+              "files libnvrtc* of CUDA %d into %s, or run Ulpscope outside the sandbox."),
+            driver_version / 1000, own_folder);
     return g_strdup_printf(
         _("The CUDA driver works, but NVRTC, its compiler, is missing. Install NVRTC for CUDA %d "
           "(the package libnvrtc or cuda-nvrtc), or name it with --nvrtc."),
@@ -138,6 +144,18 @@ static bool start_driver(Listing *listing, int *count)
     return listing->state == ULP_DRIVER_WORKING;
 }
 
+/* Without it, every NVRTC would be blamed for not knowing the GPU. */
+static bool read_capability(int id, int *capability, GError **error)
+{
+    int major = 0;
+    int minor = 0;
+    CudaStatus status = cu.DeviceGetAttribute(&major, CUDA_COMPUTE_CAPABILITY_MAJOR, id);
+    if (status == CUDA_SUCCESS)
+        status = cu.DeviceGetAttribute(&minor, CUDA_COMPUTE_CAPABILITY_MINOR, id);
+    *capability = major * 10 + minor;
+    return cuda_check(status, "cuDeviceGetAttribute", error);
+}
+
 void cuda_list(const char *chosen_nvrtc, Listing *listing)
 {
     devices = g_ptr_array_new();
@@ -148,15 +166,16 @@ void cuda_list(const char *chosen_nvrtc, Listing *listing)
     nvrtc_paths = nvrtc_search(chosen_nvrtc);
     for (int ordinal = 0; ordinal < count; ordinal++) {
         int id = 0;
+        int capability = 0;
         g_autoptr(GError) error = NULL;
-        if (!cuda_check(cu.DeviceGet(&id, ordinal), "cuDeviceGet", &error)) {
+        if (!cuda_check(cu.DeviceGet(&id, ordinal), "cuDeviceGet", &error) ||
+            !read_capability(id, &capability, &error)) {
             listing_fail(listing, ULP_DRIVER_LOAD_FAILED, "%s", error->message);
             return;
         }
         CudaDevice *device = g_new0(CudaDevice, 1);
         device->id = id;
-        device->capability = attribute(id, CUDA_COMPUTE_CAPABILITY_MAJOR) * 10 +
-                             attribute(id, CUDA_COMPUTE_CAPABILITY_MINOR);
+        device->capability = capability;
         UlpDeviceInfo *info = describe(device, release, chosen_nvrtc);
         device->info = info;
         g_ptr_array_add(devices, device);

@@ -68,6 +68,8 @@ static void add_usual_places(GPtrArray *found)
         if (root != NULL)
             add_folders(found, root, places[i].pattern);
     }
+    /* The one folder that the user can fill and a Flatpak can see. */
+    add_folders(found, g_get_user_data_dir(), "nvrtc");
     add_system_libraries(found);
 }
 

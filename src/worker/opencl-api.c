@@ -67,6 +67,8 @@ const char *opencl_error_name(cl_int code)
         NAME_OF(CL_INVALID_CONTEXT)
         NAME_OF(CL_INVALID_COMMAND_QUEUE)
         NAME_OF(CL_INVALID_MEM_OBJECT)
+        NAME_OF(CL_INVALID_SAMPLER)
+        NAME_OF(CL_INVALID_BINARY)
         NAME_OF(CL_INVALID_BUILD_OPTIONS)
         NAME_OF(CL_INVALID_PROGRAM_EXECUTABLE)
         NAME_OF(CL_INVALID_KERNEL_NAME)
@@ -87,6 +89,8 @@ const char *opencl_error_name(cl_int code)
 
 bool opencl_check(cl_int code, const char *call, GError **error)
 {
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return fail_for_memory(error, call, opencl_error_name(code));
     return code == CL_SUCCESS ||
            ulp_fail(error, ULP_ERROR_DRIVER, _("The OpenCL driver failed in %s with error %d %s"),
                     call, code, opencl_error_name(code));

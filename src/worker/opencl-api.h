@@ -10,10 +10,11 @@
 #define OPENCL_FUNCTIONS(X)                                                                        \
     X(BuildProgram) X(CreateBuffer) X(CreateCommandQueue) X(CreateContext) X(CreateKernel)         \
     X(CreateProgramWithSource) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel) X(EnqueueReadBuffer)   \
-    X(EnqueueWriteBuffer) X(Finish) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventProfilingInfo)      \
-    X(GetKernelArgInfo) X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(GetPlatformIDs)               \
-    X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo) X(ReleaseContext) X(ReleaseEvent)  \
-    X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram) X(SetKernelArg)
+    X(EnqueueWriteBuffer) X(Finish) X(GetDeviceIDs) X(GetDeviceInfo) X(GetEventInfo)               \
+    X(GetEventProfilingInfo) X(GetKernelArgInfo) X(GetKernelInfo) X(GetKernelWorkGroupInfo)        \
+    X(GetPlatformIDs) X(GetPlatformInfo) X(GetProgramBuildInfo) X(GetProgramInfo)                  \
+    X(ReleaseContext) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject) X(ReleaseProgram)       \
+    X(SetKernelArg)
 // clang-format on
 
 #define OPENCL_POINTER(name) __typeof__(&cl##name) name; // NOLINT(bugprone-macro-parentheses)

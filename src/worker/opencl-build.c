@@ -91,7 +91,9 @@ Program *opencl_build(const BuildOrder *order, BuildOutput *output, GError **err
         order->options, order->inspect && device->since_1_2 ? " -cl-kernel-arg-info" : "", NULL);
     code = cl.BuildProgram(built, 1, &device->id, options, NULL, NULL);
     output->log = build_log(built, device->id);
-    if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS)
+    /* A driver whose assembler refuses the compiler's output calls it an invalid binary. */
+    if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS ||
+        code == CL_INVALID_BINARY)
         build_fail(error, order, *output->log != '\0' ? output->log : opencl_error_name(code));
     else
         opencl_check(code, "clBuildProgram", error);

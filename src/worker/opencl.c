@@ -44,9 +44,22 @@ static bool opencl_write(Buffer *buffer, size_t offset, size_t size, const uint8
 static bool opencl_read(Buffer *buffer, size_t offset, size_t size, uint8_t *to, GError **error)
 {
     const OpenclBuffer *own = (OpenclBuffer *)buffer;
-    return opencl_check(cl.EnqueueReadBuffer(own->device->queue, own->memory, CL_TRUE, offset, size,
-                                             to, 0, NULL, NULL),
-                        "clEnqueueReadBuffer", error);
+    /* What went through `to` before must not pass for the device's output, so the copy has to
+     * replace a mark. The output may happen to equal one mark, but not both. */
+    static const uint64_t marks[] = {0x7ff5c3a17fb96e2d, 0x800a3c5e804691d2};
+    const size_t marked = MIN(size, sizeof marks[0]);
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        memcpy(to, &marks[i], marked);
+        if (!opencl_check(cl.EnqueueReadBuffer(own->device->queue, own->memory, CL_TRUE, offset,
+                                               size, to, 0, NULL, NULL),
+                          "clEnqueueReadBuffer", error))
+            return false;
+        if (memcmp(to, &marks[i], marked) != 0)
+            return true;
+    }
+    return ulp_fail(error, ULP_ERROR_DRIVER,
+                    _("The OpenCL driver reported success in %s, but copied nothing."),
+                    "clEnqueueReadBuffer");
 }
 
 static bool opencl_fill(Buffer *buffer, uint32_t pattern, GError **error)
@@ -92,7 +105,8 @@ static cl_kernel find_kernel(const Launch *launch, GError **error)
 /* A launch that does not suit its kernel leaves the driver in good order. */
 static bool check_launch(cl_int code, const char *call, const Launch *launch, GError **error)
 {
-    if (code <= CL_INVALID_ARG_INDEX && code >= CL_INVALID_WORK_ITEM_SIZE)
+    if ((code <= CL_INVALID_ARG_INDEX && code >= CL_INVALID_WORK_ITEM_SIZE) ||
+        code == CL_INVALID_MEM_OBJECT || code == CL_INVALID_SAMPLER)
         return ulp_fail(
             error, ULP_ERROR_INPUT,
             _("The arguments or the group size do not suit the kernel “%s”: %s gave %s."),
@@ -120,11 +134,21 @@ static bool enqueue(const OpenclDevice *device, const Launch *launch, cl_event *
                                                 sizeof limit, &limit, NULL),
                       "clGetKernelWorkGroupInfo", error))
         return false;
-    const size_t group_size = launch_group_size(launch, limit);
+    const size_t group_size = launch_group_size(launch, MIN(limit, device->max_group_size));
     const size_t items = launch_group_count(launch, group_size) * group_size;
     return check_launch(cl.EnqueueNDRangeKernel(device->queue, kernel, 1, NULL, &items, &group_size,
                                                 0, NULL, event),
                         "clEnqueueNDRangeKernel", launch, error);
+}
+
+/* clFinish succeeds even where a kernel was cut short; only its event tells. */
+static bool check_completed(cl_event event, GError **error)
+{
+    cl_int status = CL_COMPLETE;
+    return opencl_check(cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                        &status, NULL),
+                        "clGetEventInfo", error) &&
+           opencl_check(MIN(status, CL_SUCCESS), "clEnqueueNDRangeKernel", error);
 }
 
 static bool add_time(cl_event event, double *seconds, GError **error)
@@ -147,11 +171,12 @@ static bool opencl_launch(const Launch *launches, size_t count, double *seconds,
     g_autofree cl_event *events = g_new0(cl_event, count);
     bool ok = true;
     for (size_t i = 0; i < count && ok; i++)
-        ok = enqueue(device, &launches[i], seconds != NULL ? &events[i] : NULL, error);
+        ok = enqueue(device, &launches[i], &events[i], error);
     const cl_int finished = cl.Finish(device->queue);
     ok = ok && opencl_check(finished, "clFinish", error);
     for (size_t i = 0; i < count && events[i] != NULL; i++) {
-        ok = ok && add_time(events[i], seconds, error);
+        ok = ok && check_completed(events[i], error) &&
+             (seconds == NULL || add_time(events[i], seconds, error));
         cl.ReleaseEvent(events[i]);
     }
     return ok;

@@ -8,6 +8,7 @@ typedef struct {
     cl_device_id id;
     bool gpu;
     bool since_1_2;
+    size_t max_group_size;
     GMutex lock;
     cl_context context;
     cl_command_queue queue;

@@ -103,6 +103,7 @@ static const Failure failures[] = {
     {"STAND_IN_FAULT=cuInit:100", "", "finds no GPU"},
     {"STAND_IN_FAULT=cuInit:803", "", "error 803"},
     {"STAND_IN_FAULT=cuInit:crash", "", "The CUDA driver crashed"},
+    {"STAND_IN_FAULT=cuDeviceGetAttribute:999", "", "failed in cuDeviceGetAttribute"},
     {"STAND_IN_FAULT=cuInit:hang", "--timeout 1", "The CUDA driver hung"},
     {"STAND_IN_FAULT=cuDevicePrimaryCtxRetain:2", "", "CUDA_ERROR_OUT_OF_MEMORY"},
     {"STAND_IN_FAULT=cuMemAlloc_v2:2", "", "CUDA_ERROR_OUT_OF_MEMORY"},
