@@ -7,10 +7,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* A call's status, unless the real driver is to answer. */
 typedef enum {
-    PROCEED,
-    FAIL,
-    SKIP,
+    PROCEED = 1,
+    SKIP = CL_SUCCESS,
+    FAIL = CL_OUT_OF_RESOURCES,
+    NO_MEMORY = CL_OUT_OF_HOST_MEMORY,
 } Outcome;
 
 static GMutex lock;
@@ -36,6 +38,11 @@ static bool is_chosen(cl_program program)
 
 static Outcome act(const char *call, const char *action)
 {
+    const char *witness = g_getenv("TEST_DRIVER_WITNESS");
+    if (witness != NULL) {
+        g_autofree char *process = g_strdup_printf("%d", getpid());
+        g_file_set_contents_full(witness, process, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    }
     if (g_str_equal(action, "crash")) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
         /* Some drivers catch the signal. */
@@ -50,6 +57,8 @@ static Outcome act(const char *call, const char *action)
         dprintf(STDERR_FILENO, "The test driver speaks in %s.\n", call);
         return PROCEED;
     }
+    if (g_str_equal(action, "no-memory"))
+        return NO_MEMORY;
     if (!g_str_equal(action, "fail") && !g_str_equal(action, "skip"))
         g_error("The test driver has no action named %s", action);
     return g_str_equal(action, "fail") ? FAIL : SKIP;
@@ -70,10 +79,10 @@ static Outcome intercept(const char *call, atomic_uint *calls, cl_program progra
     return PROCEED;
 }
 
-static void *refuse(cl_int *status)
+static void *refuse(Outcome outcome, cl_int *status)
 {
     if (status != NULL)
-        *status = CL_OUT_OF_RESOURCES;
+        *status = outcome != SKIP ? outcome : FAIL;
     return NULL;
 }
 
@@ -82,11 +91,12 @@ static void *refuse(cl_int *status)
     static atomic_uint calls;                                                                      \
     const Outcome outcome = intercept(#call, &calls, program);                                     \
     if (outcome != PROCEED)                                                                        \
-    return outcome == FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS
+    return outcome
 #define INTERCEPT_CREATION(call, program)                                                          \
     static atomic_uint calls;                                                                      \
-    if (intercept(#call, &calls, program) != PROCEED)                                              \
-    return refuse(status)
+    const Outcome outcome = intercept(#call, &calls, program);                                     \
+    if (outcome != PROCEED)                                                                        \
+    return refuse(outcome, status)
 
 #define EVENTS cl_uint waits, const cl_event *wait_list, cl_event *event
 
@@ -183,8 +193,10 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 {
     static atomic_uint calls;
     const Outcome outcome = intercept("clEnqueueNDRangeKernel", &calls, program_of(kernel));
-    if (outcome == FAIL)
-        return CL_OUT_OF_RESOURCES;
+    if (outcome < SKIP)
+        return outcome;
+    if (driver_poses("narrow") && group != NULL && group[0] > DRIVER_NARROW_GROUP)
+        return CL_INVALID_WORK_ITEM_SIZE;
     /* The caller may still wait for an event. */
     if (outcome == SKIP)
         return driver_real.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
@@ -228,6 +240,62 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events)
     return driver_real.clWaitForEvents(count, events);
 }
 
+static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t room, void *value, size_t *size)
+{
+    INTERCEPT(clGetProgramBuildInfo, program);
+    return driver_real.clGetProgramBuildInfo(program, device, name, room, value, size);
+}
+
+static cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name,
+                             size_t room, void *value, size_t *size)
+{
+    INTERCEPT(clGetKernelWorkGroupInfo, program_of(kernel));
+    return driver_real.clGetKernelWorkGroupInfo(kernel, device, name, room, value, size);
+}
+
+static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name,
+                                size_t room, void *value, size_t *size)
+{
+    INTERCEPT(clGetKernelArgInfo, program_of(kernel));
+    return driver_real.clGetKernelArgInfo(kernel, index, name, room, value, size);
+}
+
+static cl_int get_event_info(cl_event event, cl_event_info name, size_t room, void *value,
+                             size_t *size)
+{
+    INTERCEPT(clGetEventInfo, NULL);
+    const cl_int status = driver_real.clGetEventInfo(event, name, room, value, size);
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS && value != NULL && driver_poses("aborts"))
+        *(cl_int *)value = CL_OUT_OF_RESOURCES;
+    return status;
+}
+
+static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t room, void *value,
+                                 size_t *size)
+{
+    INTERCEPT(clGetEventProfilingInfo, NULL);
+    return driver_real.clGetEventProfilingInfo(event, name, room, value, size);
+}
+
+static cl_int release_event(cl_event event)
+{
+    INTERCEPT(clReleaseEvent, NULL);
+    return driver_real.clReleaseEvent(event);
+}
+
+static cl_int release_kernel(cl_kernel kernel)
+{
+    INTERCEPT(clReleaseKernel, NULL);
+    return driver_real.clReleaseKernel(kernel);
+}
+
+static cl_int release_buffer(cl_mem buffer)
+{
+    INTERCEPT(clReleaseMemObject, NULL);
+    return driver_real.clReleaseMemObject(buffer);
+}
+
 void driver_wrap_calls(cl_icd_dispatch *table)
 {
     program_texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -245,6 +313,14 @@ void driver_wrap_calls(cl_icd_dispatch *table)
     table->clEnqueueReadBuffer = read_buffer;
     table->clEnqueueWriteBuffer = write_buffer;
     table->clEnqueueFillBuffer = fill_buffer;
+    table->clGetProgramBuildInfo = get_build_info;
+    table->clGetKernelWorkGroupInfo = get_group_info;
+    table->clGetKernelArgInfo = get_argument_info;
+    table->clGetEventInfo = get_event_info;
+    table->clGetEventProfilingInfo = get_profiling_info;
+    table->clReleaseEvent = release_event;
+    table->clReleaseKernel = release_kernel;
+    table->clReleaseMemObject = release_buffer;
     table->clFinish = finish;
     table->clWaitForEvents = wait_for_events;
 }

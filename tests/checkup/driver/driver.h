@@ -2,13 +2,15 @@
  *
  * TEST_DRIVER_REAL     the library to wrap
  * TEST_DRIVER_POSE     a list of: gpu, no-f64, deaf (the real compiler gets no math flag),
- *                      name=TEXT, vendor=NUMBER
+ *                      name=TEXT, vendor=NUMBER, 1.1 (its version), no-compiler, narrow (groups of
+ *                      DRIVER_NARROW_GROUP at most), aborts (events say that kernels failed)
  * TEST_DRIVER_FAULTS   a list of FAULT[:NEEDS[:UNLESS]]: the fault is planted in each program whose
  *                      options hold the text NEEDS and not UNLESS. faults.c has the names.
- * TEST_DRIVER_CALLS    a list of CALL:ACTION[:TIME]. The action is crash, hang, print, fail, or
- * skip (report success and do nothing, which leaves a launch's output unwritten). TIME picks one
- * call, counted from 1 in each process. TEST_DRIVER_WHEN     limits those actions to builds and
- * launches of programs whose options or source hold this text
+ * TEST_DRIVER_CALLS    a list of CALL:ACTION[:TIME]. The action is crash, hang, print, fail,
+ *                      no-memory, or skip (report success and do nothing, which leaves a launch's
+ *                      output unwritten). TIME picks one call, counted from 1 in each process.
+ * TEST_DRIVER_WHEN     limits those actions to programs whose options or source hold this text
+ * TEST_DRIVER_WITNESS  a file that gets the process's ID just before each action
  *
  * Lists are separated by commas. tests/checkup/wrapped.h sets it all up. */
 #pragma once
@@ -18,6 +20,10 @@
 #include <CL/cl_icd.h>
 #include <glib.h>
 #include <stdbool.h>
+
+enum {
+    DRIVER_NARROW_GROUP = 16,
+};
 
 /* The wrapped driver's own entry points. */
 extern cl_icd_dispatch driver_real;

@@ -64,6 +64,12 @@ cl_int driver_device_info(cl_device_id device, cl_device_info name, size_t room,
         const cl_device_type type = CL_DEVICE_TYPE_GPU;
         return answer(&type, sizeof type, room, value, size);
     }
+    if (name == CL_DEVICE_VERSION && driver_poses("1.1"))
+        return answer("OpenCL 1.1 ", sizeof "OpenCL 1.1 ", room, value, size);
+    if (name == CL_DEVICE_COMPILER_AVAILABLE && driver_poses("no-compiler"))
+        return answer(&(cl_bool){CL_FALSE}, sizeof(cl_bool), room, value, size);
+    if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && driver_poses("narrow"))
+        return answer((size_t[3]){DRIVER_NARROW_GROUP, 1, 1}, sizeof(size_t[3]), room, value, size);
     if (name == CL_DEVICE_DOUBLE_FP_CONFIG && driver_poses("no-f64")) {
         const cl_device_fp_config none = 0;
         return answer(&none, sizeof none, room, value, size);
