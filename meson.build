@@ -47,6 +47,7 @@ subdir('kernels')
 subdir('po')
 subdir('data')
 subdir('src')
+subdir('data/man')
 if get_option('tests')
   subdir('tests')
 endif

@@ -4,17 +4,17 @@ install_data('ulpscope-cli.bash', rename: 'ulpscope-cli',
   install_dir: get_option('datadir') / 'bash-completion/completions',
 )
 
+desktop_files = []
 if not get_option('window')
   subdir_done()
 endif
 
-desktop_files = {}
 foreach each : [
   ['ulpscope.desktop.in', 'desktop', app_id + '.desktop', 'applications'],
   ['ulpscope.metainfo.xml.in', 'xml', app_id + '.metainfo.xml', 'metainfo'],
   ['ulpscope.mime.xml.in', 'xml', app_id + '.xml', 'mime/packages'],
 ]
-  desktop_files += {each[3]: i18n.merge_file(
+  desktop_files += i18n.merge_file(
     input: configure_file(input: each[0], output: each[0],
       configuration: {'APP_ID': app_id, 'MIME_TYPE': 'application/x-ulpscope-report+json'},
     ),
@@ -23,7 +23,7 @@ foreach each : [
     po_dir: meson.project_source_root() / 'po',
     install: true,
     install_dir: get_option('datadir') / each[3],
-  )}
+  )
 endforeach
 
 install_symlink('ulpscope', pointing_to: 'ulpscope-cli',

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What a working installation does, for test-install and scripts/check-installs. Each function
+# takes the prefix, and writes into the current folder.
+
+installed() {
+    local prefix=$1 program=$2
+    env -u ULPSCOPE_WORKER XDG_DATA_DIRS="$prefix/share:/usr/share" XDG_CONFIG_HOME="$PWD/config" \
+        GTK_A11Y=none "${launcher[@]}" "$prefix/bin/$program" "${@:3}"
+}
+
+# A kernel on `cpu` needs the worker, and no driver.
+runs_a_check_up() {
+    local launcher=()
+    installed "$1" ulpscope-cli check --device cpu --functions erf,exp --types f32 \
+        --inputs sampled --save check-up.ulpscope.json
+    grep -q '"grade": "accurate"' check-up.ulpscope.json
+    installed "$1" ulpscope-cli behaviour --device cpu
+}
+
+opens_the_window() {
+    local launcher=(xvfb-run -a)
+    rm -f window.png
+    installed "$1" ulpscope check-up.ulpscope.json --page checkup --size 900x600 \
+        --screenshot window.png
+    [[ -s window.png ]]
+}
