@@ -258,10 +258,10 @@ static int decide(UlpOp op, const UlpInterval *a, const UlpInterval *b, bool dec
             return op == ULP_OP_OR;
         return first < 0 || second < 0 ? -1 : ulp_op_decide(op, first, second);
     }
+    if ((!a->unknown && mpfr_nan_p(a->low)) || (!b->unknown && mpfr_nan_p(b->low)))
+        return op == ULP_OP_NOT_EQUAL;
     if (a->unknown || b->unknown)
         return -1;
-    if (mpfr_nan_p(a->low) || mpfr_nan_p(b->low))
-        return op == ULP_OP_NOT_EQUAL;
     const bool points = ulp_interval_is_point(a) && ulp_interval_is_point(b);
     /* A bound is seldom reached, so at the last, intervals that only touch are apart. */
     const bool touching_is_apart = decisive && !points;

@@ -2,6 +2,7 @@
 #include "diagnosis/explain/search.h"
 #include "formula/evaluate.h"
 #include "planted.h"
+#include "probe/binding.h"
 #include "probe/formula-kernel.h"
 #include "probe/formula-program.h"
 #include "support/devices.h"
@@ -142,11 +143,11 @@ static void tally_device(UlpDevice *device, const UlpRequest *request, const Ulp
         tally->different++;
         tally->explained += named.count > 0;
         tally->first[named.count > 0 ? named.causes[0] : ULP_CAUSE_UNKNOWN]++;
-        if (g_test_verbose() && named.count == 0)
-            g_test_message("unexplained: %s at %.9g %.9g %.9g %.9g gave %.9g for %.9g",
-                           ulp_formula_text(formula), rows[i * width],
-                           rows[i * width + (width > 1)], rows[i * width + (width > 2 ? 2 : 0)],
-                           rows[i * width + width - 1], got[i], cpu[i]);
+        if (named.count == 0) {
+            g_autofree char *inputs = ulp_row_describe(formula, ULP_F32, rows + i * width);
+            g_test_message("unexplained: %s at %s gave %.9g", ulp_formula_text(formula), inputs,
+                           got[i]);
+        }
     }
 }
 
