@@ -164,6 +164,9 @@ static void test_tables(void)
         PLAIN("7    1.5\n     ... \n99    2.5\nLength: 100, dtype: float64", "1.5 2.5"),
         PLAIN("     a    b\n0  1.5  2.5\n1  3.5  4.5\n\n[2 rows x 2 columns]", "1.5 2.5 3.5 4.5"),
         PLAIN("     0    1\n0  1.5  2.5\n1  3.5  4.5", "1.5 2.5 3.5 4.5"),
+        PLAIN("      0    1\nr1  1.5  2.5\nr2  3.5  4.5", "1.5 2.5 3.5 4.5"),
+        PLAIN("     0  ...   39\n0  1.5  ...  2.5\n..  ...  ...  ...\n99  3.5  ...  4.5",
+              "1.5 2.5 3.5 4.5"),
         PLAIN(",0\n0,1.5\n1,2.5", "1.5 2.5"),
         PLAIN(",0,1\n0,5,6\n1,7,8", "5 6 7 8"),
         PLAIN("0 1.5\n1 2.5\n2 3.5", "1.5 2.5 3.5"),
@@ -304,6 +307,39 @@ static void test_long_texts(void)
     }
 }
 
+/* Text as a slip of the hand or a cut-off paste leaves it is read or refused, and nothing else. */
+static void test_damaged_texts(void)
+{
+    static const char *const texts[] = {
+        "<tf.Tensor: shape=(2,), dtype='f4', numpy=array([[1.5, nan], ..., [np.float32(2), "
+        "0x3c00]])>",
+        "# a\n\"x\";b;\r\n0;\"1,5\";−2e3\n1;1.234,5;3\n...\nTotal;4;5",
+        "2×1 Array{Float32}:\nout[0] = 1.0f32 (3)\n\033[1mi=1: -f32.inf.\n",
+        "     a    b\n0  1.5  2.5\n1  3.5  4.5\ndtype: float64",
+    };
+    static const char marks[] = "[](){}<>,;:=.\"'# \t\n-0x1ef\xe2";
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    size_t accepted = 0;
+    for (size_t i = 0; i < 2000; i++) {
+        g_autoptr(GString) text = g_string_new(texts[i % G_N_ELEMENTS(texts)]);
+        for (size_t slips = 0; slips <= i % 3; slips++)
+            text->str[g_rand_int_range(random, 0, (gint32)text->len)] =
+                marks[g_rand_int_range(random, 0, sizeof marks - 1)];
+        if (i % 5 == 0)
+            g_string_truncate(text, (gsize)g_rand_int_range(random, 1, (gint32)text->len));
+        g_autoptr(GError) error = NULL;
+        g_autoptr(UlpNumbers) numbers =
+            test_read(text->str, text->len, "pasted", (UlpImportOptions){0}, &error);
+        accepted += numbers != NULL;
+        if (numbers != NULL)
+            g_assert_cmpuint(numbers->count % ulp_reader_info(numbers->reader)->columns, ==, 0);
+        else
+            g_assert_true(g_utf8_validate(error->message, -1, NULL) &&
+                          strstr(error->message, "“pasted”") != NULL);
+    }
+    g_assert_cmpuint(accepted, >, 100);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -316,5 +352,6 @@ int main(int argc, char **argv)
     g_test_add_func("/text/encodings", test_encodings);
     g_test_add_func("/text/description", test_description);
     g_test_add_func("/text/long-texts", test_long_texts);
+    g_test_add_func("/text/damaged-texts", test_damaged_texts);
     return g_test_run();
 }

@@ -74,6 +74,34 @@ static void generate_neuron_input(UlpRequest *request)
     add_data(request, "input", "", g_string_append_c(text, ']'));
 }
 
+static const char neuron_step[] =
+    "(v, u) = a; I = b.0\n"
+    "w = v + 0.5*((0.04*v + 5)*v + 140 - u + I)\n"
+    "w = w + 0.5*((0.04*w + 5)*w + 140 - u + I)\n"
+    "v > 30 ? (-65, u + 8) : (w > 30 ? 100 : w, u + 0.02*(0.2*w - u))";
+
+static const char gelu_kernel[] =
+    "__kernel void gelu(__global const float *x, __global float *y)\n{\n"
+    "    int i = get_global_id(0);\n"
+    "    y[i] = 0.5f * x[i] * (1 + erf(x[i] * 0.70710678f));\n}";
+
+static const char blur_kernel[] = "__kernel void blur(__global const float *x, __global float *y,\n"
+                                  "                   int n)\n{\n"
+                                  "    int i = get_global_id(0);\n"
+                                  "    if (i > 0 && i < n - 1)\n"
+                                  "        y[i] = (x[i - 1] + x[i] + x[i + 1]) / 3;\n}";
+
+static const char histogram_kernel[] =
+    "__kernel void count(__global const int *x, __global int *bins)\n{\n"
+    "    int i = get_global_id(0);\n"
+    "    bins[x[i]] += 1;\n}";
+
+static const char spreadsheet[] = "step;CPU;GPU\n"
+                                  "0;0,84147096;0,841471\n"
+                                  "1;0,9092974;0,9092974\n"
+                                  "2;0,14112;0,14112002\n"
+                                  "3;-0,7568025;-0,7568025";
+
 const UlpCaseExample ulp_case_examples[] = {
     {"explain",
      "cancel",
@@ -105,12 +133,7 @@ const UlpCaseExample ulp_case_examples[] = {
      {"file", "array([1.5e-37, 3.0e-38, 6.0e-39, 1.2e-39], dtype=float32)", "file",
       "tensor([1.5000e-37, 3.0000e-38, 0.0000e+00, 0.0000e+00], device='cuda:0')"},
      NULL},
-    {"compare",
-     "columns",
-     N_("One table with both columns"),
-     {"file", "step;CPU;GPU\n0;0,84147096;0,841471\n1;0,9092974;0,9092974\n2;0,14112;0,14112002\n3;"
-              "-0,7568025;-0,7568025"},
-     NULL},
+    {"compare", "columns", N_("One table with both columns"), {"file", spreadsheet}, NULL},
 
     {"operator",
      "decay",
@@ -121,12 +144,7 @@ const UlpCaseExample ulp_case_examples[] = {
     {"operator",
      "neuron",
      N_("A neuron's step in a scan"),
-     {"formula",
-      "p = a.0 + 0.5*((0.04*a.0 + 5)*a.0 + 140 - a.1 + b.0)\n"
-      "v = p + 0.5*((0.04*p + 5)*p + 140 - a.1 + b.0)\n"
-      "u = a.1 + 0.02*(0.2*v - a.1)\n"
-      "(a.0 > 30 ? -65 : v > 30 ? 100 : v, a.0 > 30 ? a.1 + 8 : u)",
-      "neutral", "-65, -13", "got", neuron_trace},
+     {"formula", neuron_step, "neutral", "-65, -13", "got", neuron_trace},
      generate_neuron_input},
     {"operator",
      "sum",
@@ -137,31 +155,19 @@ const UlpCaseExample ulp_case_examples[] = {
     {"kernel",
      "fast-math",
      N_("What fast math does to a formula"),
-     {"source",
-      "__kernel void gelu(__global const float *x, __global float *y)\n{\n"
-      "    int i = get_global_id(0);\n"
-      "    y[i] = 0.5f * x[i] * (1 + erf(x[i] * 0.70710678f));\n}",
-      "arg", "in f32[4096] = linear(-8, 8)", "arg", "out f32[4096]"},
+     {"source", gelu_kernel, "arg", "in f32[4096] = linear(-8, 8)", "arg", "out f32[4096]"},
      NULL},
     {"kernel",
      "unwritten",
      N_("A blur that skips its edges"),
-     {"source",
-      "__kernel void blur(__global const float *x, __global float *y,\n"
-      "                   int n)\n{\n"
-      "    int i = get_global_id(0);\n"
-      "    if (i > 0 && i < n - 1)\n"
-      "        y[i] = (x[i - 1] + x[i] + x[i + 1]) / 3;\n}",
-      "arg", "in f32[256] = random(0, 1)", "arg", "out f32[256]", "arg", "i32 = 256"},
+     {"source", blur_kernel, "arg", "in f32[256] = random(0, 1)", "arg", "out f32[256]", "arg",
+      "i32 = 256"},
      NULL},
     {"kernel",
      "race",
      N_("A histogram without atomics"),
-     {"source",
-      "__kernel void count(__global const int *x, __global int *bins)\n{\n"
-      "    int i = get_global_id(0);\n"
-      "    bins[x[i]] += 1;\n}",
-      "arg", "in i32[4194304] = random(0, 16)", "arg", "inout i32[16] = 0"},
+     {"source", histogram_kernel, "arg", "in i32[4194304] = random(0, 16)", "arg",
+      "inout i32[16] = 0"},
      NULL},
     {0},
 };

@@ -33,7 +33,6 @@ static const Field fields[] = {
     {"compare", "file", N_("Second output"), N_("Leave empty if the first has two columns"), true,
      true},
     {"operator", "formula", N_("Operator"), N_("Of a and b, such as b + 0.9*a"), false, false},
-    {"operator", "neutral", N_("Neutral element"), N_("0, or 0, 0 for pairs"), true, false},
     {"operator", "input", N_("Input"), N_("Paste numbers, or drop a file"), false, false},
     {"operator", "got", N_("The output you got"), N_("Optional: finds the order that gave it"),
      true, true},

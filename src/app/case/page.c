@@ -1,6 +1,7 @@
 /* The My Case page: a form and a report for each of the four tools. */
 #include "app/page.h"
 
+#include "app/case/display-warning.h"
 #include "app/case/draft.h"
 #include "app/case/examples.h"
 #include "app/case/form.h"
@@ -124,38 +125,12 @@ static void on_warning_answered(UlpCasePage *self, const char *response)
     ulp_runner_start_one(self->runner, request, _("Running the kernel…"));
 }
 
-/* A GPU that draws the display, among those that a kernel's request would run on; or NULL. */
-static const UlpDeviceInfo *display_at_risk(UlpSession *session, const UlpRequest *request)
-{
-    const GPtrArray *devices = ulp_session_devices(session)->devices;
-    for (guint i = 0; i < devices->len; i++) {
-        const UlpDeviceInfo *device = devices->pdata[i];
-        if (device->drives_display && device->api == ulp_session_device(session)->api &&
-            (ulp_request_switch(request, "all-devices") ||
-             g_str_equal(device->id, request->device) ||
-             ulp_request_is(request, "against", device->id)))
-            return device;
-    }
-    return NULL;
-}
-
 static void warn(UlpCasePage *self, const UlpRequest *request, const UlpDeviceInfo *device)
 {
     if (self->waiting != NULL)
         return;
     self->waiting = ulp_request_copy(request);
-    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
-                               _("Run on the GPU That Draws Your Display?"), NULL));
-    adw_message_dialog_format_body(
-        dialog,
-        _("%s draws your display. A kernel that never ends or writes out of "
-          "bounds can freeze the screen or end your session, so save your work first."),
-        device->name);
-    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "run", _("_Run Anyway"), NULL);
-    adw_message_dialog_set_response_appearance(dialog, "run", ADW_RESPONSE_DESTRUCTIVE);
-    adw_message_dialog_set_default_response(dialog, "cancel");
-    adw_message_dialog_set_close_response(dialog, "cancel");
+    AdwMessageDialog *dialog = ulp_display_warning_new(GTK_WIDGET(self), device);
     g_signal_connect_object(dialog, "response", G_CALLBACK(on_warning_answered), self,
                             G_CONNECT_SWAPPED);
     gtk_window_present(GTK_WINDOW(dialog));
@@ -181,7 +156,7 @@ static void start_run(UlpCasePage *self)
     g_autoptr(UlpRequest) request = ulp_request_load_files(named, &error);
     const bool kernel = ulp_case_form_source(tool->form) != NULL;
     const UlpDeviceInfo *display =
-        request != NULL && kernel ? display_at_risk(session, request) : NULL;
+        request != NULL && kernel ? ulp_display_at_risk(session, request) : NULL;
     if (request == NULL)
         ulp_runner_fail(self->runner, error->message);
     else if (display != NULL)
@@ -223,6 +198,7 @@ static void on_tool_chosen(UlpCasePage *self)
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "case.restore", tool->own != NULL);
     ulp_runner_cancel(self->runner);
     gtk_stack_set_visible_child(self->views, GTK_WIDGET(tool->view));
+    ulp_page_view_set_uses_flags(ULP_PAGE_VIEW(self), tool->probe->device_use != ULP_DEVICE_UNUSED);
     gtk_label_set_text(self->help, _(tool->probe->help));
     ulp_page_view_set_report(ULP_PAGE_VIEW(self), tool->report);
 }

@@ -86,14 +86,15 @@ bool ulp_inquiry_try(UlpInquiry *inquiry, const UlpTrial *trial, const char *con
     g_autoptr(UlpOutcome) tried = ulp_bench_run(inquiry->bench, trial, NULL);
     if (g_cancellable_set_error_if_cancelled(inquiry->job->cancellable, error))
         return false;
+    const bool ran = tried != NULL && tried->failure == NULL;
     const char *failure = tried == NULL            ? _("could not be built or started")
                           : tried->timed_out       ? _("did not end")
                           : tried->failure != NULL ? _("crashed")
                                                    : NULL;
-    if (failure == NULL)
+    if (ran)
         *change = ulp_inquiry_change(inquiry, inquiry->outcome, tried);
     ulp_inquiry_list(inquiry, conditions, failure, change);
-    if (outcome != NULL && failure == NULL)
+    if (outcome != NULL && ran)
         *outcome = g_steal_pointer(&tried);
     return true;
 }

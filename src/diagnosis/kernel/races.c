@@ -15,6 +15,9 @@ static void report_variation(UlpInquiry *inquiry, UlpChange *change)
         change->grade == ULP_ACCURATE
             ? _("The last digits of the output change from run to run, as when threads add to one "
                 "float in whatever order they arrive.")
+        : change->grade == ULP_DEGRADED
+            ? _("The output changes a little from run to run. A long atomic sum of floats does "
+                "that by its order alone, and so does a race that seldom strikes.")
             : _("The output changes from run to run with the same inputs. Threads race for the "
                 "same "
                 "memory, as when an atomic or a barrier is missing, or they read memory that "

@@ -19,7 +19,7 @@ typedef struct {
 
 static Row judge_row(UlpSpan line, const UlpLayout *layout, GArray *spans)
 {
-    ulp_table_split(line, layout->separator, spans);
+    const bool elided = ulp_table_split(line, layout->separator, spans);
     Row row = {.cells = spans->len, .counts_from_zero = true};
     for (guint i = 0; i < spans->len; i++) {
         const UlpSpan cell = g_array_index(spans, UlpSpan, i);
@@ -32,7 +32,8 @@ static Row judge_row(UlpSpan line, const UlpLayout *layout, GArray *spans)
         const bool failed = !number && ulp_is_failed_number(cell);
         *(number ? &row.numeric : failed ? &row.failed : &row.words) |= UINT64_C(1) << MIN(i, 63);
         row.has_fraction |= number && !whole;
-        row.counts_from_zero &= whole && literal.value == row.filled;
+        row.counts_from_zero &= whole && (literal.value == row.filled ||
+                                          (elided && row.filled > 0 && literal.value > row.filled));
         if (row.filled++ == 0) {
             row.starts_with_word = !number && !failed;
             row.first_whole = whole;
@@ -160,7 +161,8 @@ void ulp_headings_find(UlpOrigin *origin, const UlpSample *sample, UlpLayout *la
         body--;
     if (body + 1 < count && rows[body].counts_from_zero &&
         rows[body].filled + 1 == rows[body + 1].filled &&
-        (rows[body].first_empty || (layout->separator == ' ' && rows[body + 1].first_zero)))
+        (rows[body].first_empty ||
+         heads_frame(&sample->lines[body], &rows[body], &rows[body + 1], layout->separator)))
         body++;
     layout->first_line = sample->lines[body].number;
 

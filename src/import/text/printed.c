@@ -186,12 +186,13 @@ static const char *scan_word(UlpScan *scan, UlpSpan rest)
     const UlpSpan whole = {word.start, subscripts != NULL ? subscripts : word.end};
     const bool opens = ulp_is_among(peek((UlpSpan){whole.end, rest.end}), "([{");
     const bool labels = ulp_is_among(peek(after(whole, rest)), "=:");
+    const bool failed = !labels && ulp_is_failed_number(word);
+    const bool value_due = state->depth > 0 ||
+                           (state->assigned && (failed || whole.end == rest.end)) ||
+                           (state->after_value && failed);
     if (opens || (!labels && ulp_width_named(whole) != 0))
         note_type(scan, whole);
-    else if (!labels && (state->depth > 0 || (state->assigned && (ulp_is_failed_number(word) ||
-                                                                  whole.end == rest.end))))
-        add_cell(scan, ULP_CELL_TEXT, whole);
-    else if (!labels && state->after_value && ulp_is_failed_number(word))
+    else if (!labels && value_due)
         add_cell(scan, ULP_CELL_TEXT, whole);
     else if (!ulp_is_digit(*word.start) && (labels || !state->after_value || whole.end < rest.end))
         set_label(state, word);

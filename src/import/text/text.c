@@ -117,8 +117,10 @@ static bool survey(Text *text, GError **error)
         UlpLine line;
         if (!ulp_lines_next(text->lines, &line, error))
             return false;
-        if (line.text.start == NULL)
+        if (line.text.start == NULL) {
+            ulp_scan_end_row(text->scan);
             return true;
+        }
         if (!ulp_scan_line(text->scan, &line, error))
             return false;
         ulp_columns_tally(text->columns, text->scan, line.number, &previous);

@@ -324,7 +324,7 @@ UlpDifference *ulp_pair_measure(UlpPair *pair, const UlpJob *job, GError **error
     const UlpShape *shape = &pair->shape;
     const bool printed = info_of(pair, 0)->printed || info_of(pair, 1)->printed;
     g_autoptr(UlpDifference) difference = ulp_difference_new(shape);
-    g_autofree double *memory = g_new(double, 4 * BLOCK);
+    g_autofree double *memory = g_new(double, (size_t)4 * BLOCK);
     for (size_t done = 0; done < shape->count; done += BLOCK) {
         UlpStretch stretch = {.count = MIN(shape->count - done, BLOCK)};
         for (size_t i = 0; i < 2; i++) {

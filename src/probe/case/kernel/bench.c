@@ -1,6 +1,7 @@
 #include "probe/case/kernel/bench.h"
 
 #include "base/error.h"
+#include "model/flags.h"
 #include "number/text.h"
 #include "probe/case/kernel/build-log.h"
 #include "probe/case/kernel/signature.h"
@@ -131,22 +132,34 @@ static bool read_outputs(const UlpBench *bench, uint32_t poison, const GPtrArray
     return true;
 }
 
-static UlpProgram *build(UlpBench *bench, const UlpTrial *trial, GError **error)
+static UlpProgram *compile(const UlpBench *bench, const char *flags, UlpFma fma, GError **error)
 {
-    const UlpBuild order = {.text = bench->source,
-                            .flags = trial->flags,
-                            .fma = trial->fma,
-                            .type = ULP_F32,
-                            .inspect = true};
+    const UlpBuild order = {
+        .text = bench->source, .flags = flags, .fma = fma, .type = ULP_F32, .inspect = true};
     g_autoptr(GError) failure = NULL;
     UlpProgram *program = ulp_device_build(bench->isolated, &order, bench->cancellable, &failure);
     if (program == NULL) {
         g_autofree char *message = ulp_build_log_annotate(failure->message, bench->source);
         g_set_error_literal(error, failure->domain, failure->code, message);
-    } else if (bench->log == NULL) {
-        bench->log = ulp_build_log_annotate(ulp_program_log(program), bench->source);
-        bench->assembly = g_strdup(ulp_program_assembly(program));
     }
+    return program;
+}
+
+static UlpProgram *build(UlpBench *bench, const UlpTrial *trial, GError **error)
+{
+    if (bench->log == NULL) {
+        /* A pragma above the source shifts the log's lines where a compiler ignores #line. */
+        const bool has_pragma =
+            ulp_fma_pragma(ulp_device_info(trial->device)->api, trial->fma) != NULL;
+        g_autoptr(UlpProgram) bare =
+            compile(bench, trial->flags, has_pragma ? ULP_FMA_DEFAULT : trial->fma, error);
+        if (bare == NULL)
+            return NULL;
+        bench->log = ulp_build_log_annotate(ulp_program_log(bare), bench->source);
+    }
+    UlpProgram *program = compile(bench, trial->flags, trial->fma, error);
+    if (program != NULL && bench->assembly == NULL)
+        bench->assembly = g_strdup(ulp_program_assembly(program));
     return program;
 }
 

@@ -1,0 +1,34 @@
+#include "app/case/display-warning.h"
+
+#include <glib/gi18n.h>
+
+const UlpDeviceInfo *ulp_display_at_risk(UlpSession *session, const UlpRequest *request)
+{
+    const GPtrArray *devices = ulp_session_devices(session)->devices;
+    for (guint i = 0; i < devices->len; i++) {
+        const UlpDeviceInfo *device = devices->pdata[i];
+        if (device->drives_display && device->api == ulp_session_device(session)->api &&
+            (ulp_request_switch(request, "all-devices") ||
+             g_str_equal(device->id, request->device) ||
+             ulp_request_is(request, "against", device->id)))
+            return device;
+    }
+    return NULL;
+}
+
+AdwMessageDialog *ulp_display_warning_new(GtkWidget *owner, const UlpDeviceInfo *device)
+{
+    AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)),
+                               _("Run on the GPU That Draws Your Display?"), NULL));
+    adw_message_dialog_format_body(
+        dialog,
+        _("%s draws your display. A kernel that never ends or writes out of "
+          "bounds can freeze the screen or end your session, so save your work first."),
+        device->name);
+    adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "run", _("_Run Anyway"), NULL);
+    adw_message_dialog_set_response_appearance(dialog, "run", ADW_RESPONSE_DESTRUCTIVE);
+    adw_message_dialog_set_default_response(dialog, "cancel");
+    adw_message_dialog_set_close_response(dialog, "cancel");
+    return dialog;
+}
