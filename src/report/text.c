@@ -209,6 +209,16 @@ static void put_device(UlpTextPage *page, const UlpDeviceInfo *device)
     ulp_page_grid(page, 2, &grid);
 }
 
+static void put_driver(UlpTextPage *page, const UlpDeviceInfo *device)
+{
+    g_autofree char *line =
+        g_strdup_printf(_("%s is %s, with driver %s."), device->id, device->name, device->driver);
+    if (device->api != ULP_API_CPU && *device->driver != '\0')
+        ulp_page_paragraph(page, 0, ULP_INK_FAINT, line);
+    if (*device->note != '\0')
+        ulp_page_item(page, 0, ULP_INK_STRONG, _("Note:"), device->note);
+}
+
 char *ulp_report_to_terminal(const UlpReport *report, int descriptor)
 {
     UlpTextPage page = ulp_page_new(descriptor);
@@ -216,16 +226,9 @@ char *ulp_report_to_terminal(const UlpReport *report, int descriptor)
         ulp_page_item(&page, 0, ULP_INK_STRONG, _("Note:"), report->note);
     put_findings(&page, report->findings);
     put_results(&page, report);
-    for (guint i = 0; i < report->devices->len; i++) {
-        const UlpDeviceInfo *device = report->devices->pdata[i];
-        if (report->results->len == 0) {
-            put_device(&page, device);
-        } else if (*device->note != '\0') {
-            g_autofree char *lead = g_strconcat(device->id, ":", NULL);
-            ulp_page_gap(&page);
-            ulp_page_item(&page, 0, ULP_INK_STRONG, lead, device->note);
-        }
-    }
+    ulp_page_gap(&page);
+    for (guint i = 0; i < report->devices->len; i++)
+        (report->results->len == 0 ? put_device : put_driver)(&page, report->devices->pdata[i]);
     for (guint i = 0; i < report->problems->len; i++) {
         const UlpProblem *problem = report->problems->pdata[i];
         ulp_page_gap(&page);

@@ -5,4 +5,6 @@ tests += [
   {'name': 'report/diff', 'sources': specimen},
   {'name': 'report/trust', 'sources': specimen},
   {'name': 'report/replay'},
+  {'name': 'report/samples'},
+  {'name': 'report/commands', 'sources': specimen},
 ]

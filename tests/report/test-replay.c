@@ -39,6 +39,31 @@ static void assert_all_identical(const UlpDiff *diff)
                         ULP_OUTCOME_IDENTICAL);
 }
 
+static void test_check_up(void)
+{
+    const UlpDevice *intel = test_device(TEST_INTEL);
+    const UlpDevice *pocl = intel != NULL ? test_device(TEST_POCL) : NULL;
+    if (pocl == NULL)
+        return;
+    g_autoptr(UlpReport) report =
+        run_and_send(test_request("check", intel, "-cl-fast-relaxed-math", "functions", "erf,gelu",
+                                  "types", "f32", "in-force-only", "true", NULL));
+    g_assert_cmpint(ulp_report_grade(report), ==, ULP_BROKEN);
+    g_autoptr(UlpDiff) there = replay_on(report, NULL);
+    assert_all_identical(there);
+
+    g_autoptr(UlpDiff) elsewhere = replay_on(report, pocl);
+    test_assert_contains(elsewhere->summary, "not on this device");
+    g_assert_cmpint(ulp_report_grade(elsewhere->after), ==, ULP_ACCURATE);
+    const UlpResult *evidence = ulp_report_main_result(report, false);
+    size_t gone = 0;
+    for (guint i = 0; i < elsewhere->pairs->len; i++) {
+        const UlpPair *pair = elsewhere->pairs->pdata[i];
+        gone += pair->before == evidence && pair->outcome == ULP_OUTCOME_GONE;
+    }
+    g_assert_cmpuint(gone, ==, 1);
+}
+
 static void test_own_device(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     g_autoptr(UlpReport) report = run_and_send(
@@ -172,6 +197,7 @@ static void test_stand_alone(UlpDevice *device, TestBackEnd back_end)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/replay/check-up", test_check_up);
     test_add_on_devices("/replay/own-device", TEST_OPENCL | TEST_CUDA | TEST_GCC, test_own_device);
     g_test_add_func("/replay/flag-mapping", test_flag_mapping);
     g_test_add_func("/replay/cuda-to-opencl", test_cuda_to_opencl);
