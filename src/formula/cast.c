@@ -2,6 +2,7 @@
 
 #include "formula/odd.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -124,6 +125,8 @@ long double ulp_cast_apply(const UlpCast *cast, double value)
 {
     if (cast->rounding != NULL)
         return cast->rounding->unary.in_long_double(value);
+    if (!(truncl(value) >= ulp_cast_lowest(cast) && truncl(value) <= ulp_cast_highest(cast)))
+        feraiseexcept(FE_INVALID);
     const bool fits_int = cast->bits < 32 || (cast->bits == 32 && cast->is_signed);
     uint64_t word = convert(value, fits_int ? 32 : 64);
     if (cast->bits == 64 && !cast->is_signed && value >= 0x1p63)

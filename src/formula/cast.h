@@ -20,7 +20,7 @@ const UlpCast *ulp_cast_find(const char *name);
 const UlpFunction *ulp_cast_function(const UlpCast *cast, UlpType type);
 
 /* The converted value, not yet rounded back. Out of an integer's range, C defines nothing: this is
- * what x86-64 compilers give. */
+ * what x86-64 compilers give, and FE_INVALID is raised. */
 long double ulp_cast_apply(const UlpCast *cast, double value);
 
 /* The ends of an integer type's range. */

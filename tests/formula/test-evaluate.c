@@ -2,6 +2,7 @@
 #include "formula/exact.h"
 #include "formula/function.h"
 
+#include <fenv.h>
 #include <math.h>
 
 static double evaluate(const char *text, UlpType type, UlpArithmetic arithmetic, double a, double b,
@@ -50,6 +51,15 @@ static void test_flushing(void)
     g_assert_cmpfloat(evaluate("a*4", ULP_F32, flushed, 0x1p-127, 0, 0), ==, 0);
 }
 
+static void test_invalid_casts_raise(void)
+{
+    feclearexcept(FE_INVALID);
+    g_assert_cmpfloat(evaluate("(uint8_t)a", ULP_F32, plain, 255.5, 0, 0), ==, 255);
+    g_assert_false(fetestexcept(FE_INVALID));
+    g_assert_cmpfloat(evaluate("(uint8_t)a", ULP_F32, plain, -1, 0, 0), ==, 255);
+    g_assert_true(fetestexcept(FE_INVALID));
+}
+
 static void test_rows_and_tuples(void)
 {
     enum {
@@ -94,6 +104,7 @@ int main(int argc, char **argv)
     g_test_add_func("/evaluate/rounds-each-operation", test_rounds_each_operation);
     g_test_add_func("/evaluate/fusing", test_fusing);
     g_test_add_func("/evaluate/flushing", test_flushing);
+    g_test_add_func("/evaluate/invalid-casts-raise", test_invalid_casts_raise);
     g_test_add_func("/evaluate/rows-and-tuples", test_rows_and_tuples);
     g_test_add_func("/evaluate/table-agrees", test_table_agrees);
     return g_test_run();

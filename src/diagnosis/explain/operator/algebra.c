@@ -141,6 +141,11 @@ static void test_neutral(const Test *test, int side, UlpCounterExample *example)
     ulp_operator_row(op, side == 0 ? op->neutral.members : x, side == 0 ? x : op->neutral.members,
                      row);
     example->sides[1] = example->elements[0];
+    /* A NaN or an infinity spreads to the other members, whatever the neutral element. */
+    for (size_t k = 0; k < op->width; k++) {
+        if (!isfinite(x[k]))
+            return;
+    }
     for (size_t k = 0; k < op->width; k++) {
         const long double value =
             ulp_formula_exact_at(op->formula, op->type, row, op->formula->outputs[k]);

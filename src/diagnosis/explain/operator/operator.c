@@ -98,6 +98,11 @@ static void report(UlpJob *job, const UlpRequest *request, const UlpOperatorStud
     describe_data(result, "input_read", _("Input"), input);
     if (study->got != NULL)
         describe_data(result, "got_read", _("Your output"), study->got);
+    if (op->width > 1 && ulp_reader_info(input->reader)->columns == 1)
+        ulp_result_add_text(result, "input_grouping", _("Taken as"),
+                            study->count == input->count
+                                ? _("The first member of each element; the others are 0")
+                                : _("Tuples, one after another"));
     ulp_result_add_number(result, "count", _("Elements"), ULP_KIND_COUNT, (double)study->count);
     ulp_report_add_study(job->report, result, study);
 }
