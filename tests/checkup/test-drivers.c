@@ -21,7 +21,7 @@ static void older_ansel_breaks_gelu(UlpDevice *device, TestBackEnd back_end G_GN
     g_autoptr(UlpReport) report = test_check("", 1, "--device %s --for ansel", id_of(device));
     const UlpFinding *finding = test_finding(report, 0);
     g_assert_cmpint(finding->grade, ==, ULP_BROKEN);
-    test_assert_contains(finding->summary, "GELU is wrong by up to 5.6 %");
+    test_assert_contains(finding->summary, "GELU is wrong by up to 5.6%");
     test_assert_guilty(finding, RELAXED);
     test_assert_fix(finding, ANSEL_TODAY);
     g_assert_true(g_str_has_suffix(finding->fix->snippet, "/building=" ANSEL_TODAY));

@@ -60,7 +60,7 @@ static void more_flags_is_not_worse(void)
     g_autoptr(UlpReport) unsafe = check(fault, 1, "--functions pow --types f32 --flags=" UNSAFE);
     if (unsafe == NULL)
         return;
-    test_assert_fix(assert_fault(unsafe, ULP_BROKEN, "pow is wrong by up to 41 %", UNSAFE),
+    test_assert_fix(assert_fault(unsafe, ULP_BROKEN, "pow is wrong by up to 41%", UNSAFE),
                     PARTS_OF_UNSAFE);
 
     g_autoptr(UlpReport) relaxed = check(fault, 0, "--functions pow --types f32 --flags=" RELAXED);

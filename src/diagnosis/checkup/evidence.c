@@ -71,3 +71,13 @@ char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma)
     g_autofree char *lines = g_strstrip(g_strjoin("\n", options, pragma, NULL));
     return *lines != '\0' ? g_steal_pointer(&lines) : NULL;
 }
+
+void ulp_finding_add_paragraph(UlpFinding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *before = finding->detail;
+    finding->detail = before != NULL ? g_strjoin("\n", before, sentence, NULL) : g_strdup(sentence);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnosis/checkup/lab.h"
+#include "model/finding.h"
 
 /* The sweep as a result with its curve beside the CPU's, for which it is run again. Where that
  * fails, and for every input, the result has only the figures. */
@@ -15,3 +16,6 @@ char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most);
 
 /* For a fix: the settings as lines to copy; NULL if there is nothing to copy. */
 char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma);
+
+/* Appends a sentence to the finding's detail, on a new line. */
+void ulp_finding_add_paragraph(UlpFinding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -183,6 +183,8 @@ static bool diagnose(UlpExamination *self, UlpReport *report, GError **error)
         if (((UlpFinding *)of_faults->findings->pdata[i])->in_force)
             ulp_report_add_finding(report, of_faults->findings->pdata[i]);
     ulp_verdict_conclude(self, report);
+    if (ulp_report_grade(report) == ULP_ACCURATE)
+        self->accurate = self->in_force;
     if (ulp_request_switch(self->request, "match") && !ulp_match_add(self, report, error))
         return false;
     ulp_verdict_add_notes(self, report);

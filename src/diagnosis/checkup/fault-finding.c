@@ -65,7 +65,7 @@ static char *fix_summary(const UlpExamination *examination, const UlpFault *faul
 static void add_cure_details(const UlpExamination *examination, const UlpCure *cure,
                              UlpFinding *finding)
 {
-    ulp_finding_add_detail(
+    ulp_finding_add_paragraph(
         finding, "%s",
         cure->partial ? _("Under the fix, every function was run again, and only those that no "
                           "flag cures were still wrong.")
@@ -104,7 +104,7 @@ static void add_fix(const UlpExamination *examination, const UlpFault *fault, co
                     bool repeated, UlpFinding *finding)
 {
     if (fault->incurable || cure->row == NULL) {
-        ulp_finding_add_detail(
+        ulp_finding_add_paragraph(
             finding, "%s",
             _("No flag set is accurate here, so there is no fix to "
               "offer. Update the driver, or run the program on another device."));
@@ -152,8 +152,6 @@ UlpReport *ulp_fault_findings(UlpExamination *examination, const GPtrArray *faul
 {
     g_autoptr(UlpReport) report = ulp_report_new();
     g_autofree UlpCure *cures = g_new0(UlpCure, faults->len);
-    if (faults->len == 0 || !((const UlpFault *)faults->pdata[0])->in_force)
-        examination->accurate = examination->in_force;
     for (guint i = 0; i < faults->len; i++) {
         const UlpFault *fault = faults->pdata[i];
         bool repeated = false;

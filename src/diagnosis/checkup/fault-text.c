@@ -24,7 +24,7 @@ static char *symptom(const UlpSweep *sweep, const char *side, const char *functi
             _("On %s, the function %s gives completely wrong results for some inputs."), side,
             function);
     if (error >= 0.01)
-        return g_strdup_printf(_("On %s, the function %s is wrong by up to %.2g %%."), side,
+        return g_strdup_printf(_("On %s, the function %s is wrong by up to %.2g%%."), side,
                                function, 100 * error);
     if (ulp_grade_of(type, error) > ULP_ACCURATE)
         return g_strdup_printf(_("On %s, the function %s keeps only about %.0f of its %d digits."),
@@ -69,16 +69,6 @@ static char *blame(const UlpFault *fault)
         flags, others);
 }
 
-static bool shows_in_force(const UlpLab *lab, const UlpFault *fault)
-{
-    const UlpRow *in_force = lab->rows->pdata[0];
-    for (guint i = 0; i < fault->subjects->len; i++)
-        if (ulp_cell_is_faulty(
-                &in_force->cells[((const UlpSubject *)fault->subjects->pdata[i])->index]))
-            return true;
-    return false;
-}
-
 char *ulp_fault_summary(const UlpLab *lab, const UlpFault *fault)
 {
     g_autofree char *device = ulp_device_info_title(lab->info);
@@ -88,7 +78,7 @@ char *ulp_fault_summary(const UlpLab *lab, const UlpFault *fault)
         fault->in_force ? g_strdup(device) : g_strdup_printf(_("%s with %s"), device, flags);
     g_autofree char *function = ulp_subject_title(fault->subjects->pdata[0]);
     g_autofree char *first = symptom(ulp_fault_sweep(fault, 0), side, function);
-    if (!fault->in_force && shows_in_force(lab, fault))
+    if (!fault->in_force && !fault->avoided)
         return g_steal_pointer(&first);
     g_autofree char *second = blame(fault);
     return g_strjoin(" ", first, second, NULL);
@@ -130,7 +120,7 @@ static GPtrArray *subjects_standing(const UlpFault *fault, Standing wanted)
     GPtrArray *subjects = g_ptr_array_new();
     for (guint i = 0; i < fault->subjects->len; i++) {
         UlpSubject *subject = fault->subjects->pdata[i];
-        if (standing(&fault->row->cells[subject->index]) == wanted)
+        if (standing(&fault->bare->cells[subject->index]) == wanted)
             g_ptr_array_add(subjects, subject);
     }
     return subjects;
@@ -142,27 +132,29 @@ static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFind
     g_autoptr(GPtrArray) newer = subjects_standing(fault, BREAKS_NEWER_LIMIT);
     if (breaking->len > 0) {
         g_autofree char *names = ulp_subjects_list(breaking, 0, breaking->len);
-        ulp_finding_add_detail(finding,
-                               _("The driver exceeds the documented limit for %s, which is a fault "
-                                 "to report to its makers."),
-                               names);
+        ulp_finding_add_paragraph(
+            finding,
+            _("The driver exceeds the documented limit for %s, which is a fault "
+              "to report to its makers."),
+            names);
     }
     if (newer->len > 0) {
         g_autofree char *names = ulp_subjects_list(newer, 0, newer->len);
-        ulp_finding_add_detail(finding,
-                               _("Without -cl-std, kernels are built as OpenCL C 1.x, which "
-                                 "promises nothing under these "
-                                 "flags. By the device’s own version (%s), the driver exceeds the "
-                                 "documented limit for %s, "
-                                 "which is worth reporting to its makers."),
-                               lab->info->version, names);
+        ulp_finding_add_paragraph(
+            finding,
+            _("Without -cl-std, kernels are built as OpenCL C 1.x, which "
+              "promises nothing under these "
+              "flags. By the device’s own version (%s), the driver exceeds the "
+              "documented limit for %s, "
+              "which is worth reporting to its makers."),
+            lab->info->version, names);
     }
     if (breaking->len > 0 || newer->len > 0)
         return;
     g_autofree char *guilty = g_strjoinv(" ", fault->guilty);
     const bool is_licensed = (ulp_flags_licence(lab->info->api, guilty) &
                               ~(ULP_MAY_FLUSH | ULP_MAY_IGNORE_ZERO_SIGN)) != 0;
-    ulp_finding_add_detail(
+    ulp_finding_add_paragraph(
         finding, "%s",
         is_licensed ? _("No documented limit is exceeded: the flag is doing what it may do.")
                     : _("No limit is documented for this, but no flag excuses it either, so it is "
@@ -173,7 +165,7 @@ void ulp_fault_add_details(const UlpLab *lab, const UlpFault *fault, UlpFinding 
 {
     add_witness(ulp_fault_sweep(fault, 0), finding);
     if (fault->subjects->len > NAMES_IN_SUMMARY + 1 ||
-        (!fault->in_force && fault->subjects->len > 1 && shows_in_force(lab, fault))) {
+        (!fault->in_force && fault->subjects->len > 1 && !fault->avoided)) {
         g_autofree char *names = ulp_subjects_list(fault->subjects, 0, fault->subjects->len);
         ulp_finding_add_detail(finding, _("Affected are %s."), names);
     }

@@ -172,12 +172,10 @@ static bool file_row(UlpLab *lab, UlpRow *row, bool in_force, GPtrArray *faults,
         UlpFault like = {.row = row, .in_force = in_force, .guilty = guilt.guilty};
         if (!find_incurable(&search, &like.incurable, error))
             return false;
-        if (!in_force) {
-            /* Where only the guilty flags are on, which the search has measured. */
-            g_autofree char *options = g_strjoinv(" ", guilt.guilty);
-            UlpRow *own = ulp_lab_row(lab, options, row->fma);
-            like.row = ulp_cell_is_faulty(&own->cells[search.subject->index]) ? own : row;
-        }
+        g_autofree char *options = g_strjoinv(" ", guilt.guilty);
+        UlpRow *bare = ulp_lab_row(lab, options, row->fma);
+        like.bare = ulp_cell_is_faulty(&bare->cells[subject->index]) ? bare : row;
+        like.row = in_force ? row : like.bare;
         file_subject(faults, &like, suspects->pdata[i]);
     }
     return true;
@@ -189,5 +187,13 @@ GPtrArray *ulp_faults_find(UlpLab *lab, const GPtrArray *rows, GError **error)
     for (guint i = 0; i < rows->len; i++)
         if (!file_row(lab, rows->pdata[i], i == 0, faults, error))
             return NULL;
+    const UlpRow *in_force = rows->pdata[0];
+    for (guint i = 0; i < faults->len; i++) {
+        UlpFault *fault = faults->pdata[i];
+        fault->avoided = true;
+        for (guint s = 0; s < fault->subjects->len; s++)
+            fault->avoided &= !ulp_cell_is_faulty(
+                &in_force->cells[((UlpSubject *)fault->subjects->pdata[s])->index]);
+    }
     return sorted(g_steal_pointer(&faults));
 }

@@ -4,11 +4,13 @@
 #include "diagnosis/checkup/lab.h"
 
 typedef struct {
-    UlpRow *row; /* settings under which it shows */
+    UlpRow *row;  /* settings under which it shows */
+    UlpRow *bare; /* the same with only the guilty flags; NULL if not searched for */
     bool in_force;
     GPtrArray *subjects; /* UlpSubject, of one type, the most telling first */
     GStrv guilty;        /* empty if it shows without flags; NULL if not searched for */
     bool incurable;      /* it shows under every flag set */
+    bool avoided;        /* all its subjects are accurate under the settings in force */
 } UlpFault;
 
 /* The faults (UlpFault) under the settings in force, with no search for their flags. */

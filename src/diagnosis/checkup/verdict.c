@@ -108,7 +108,7 @@ static void add_coverage(const UlpExamination *examination, UlpFinding *finding)
     const bool f64 = scope->f64 && examination->lab->info->f64;
     const char *types =
         scope->f32 && f64 ? _("f32 and f64") : ulp_format(f64 ? ULP_F64 : ULP_F32)->name;
-    ulp_finding_add_detail(
+    ulp_finding_add_paragraph(
         finding,
         ngettext("%u function was tested in %s.", "%u functions were tested in %s.", count), count,
         types);
@@ -130,12 +130,12 @@ static void add_coverage(const UlpExamination *examination, UlpFinding *finding)
 static void add_context(const UlpExamination *examination, UlpFinding *finding)
 {
     if (examination->stored != NULL && !examination->flags_given)
-        ulp_finding_add_detail(finding, "%s", examination->stored->origin);
+        ulp_finding_add_paragraph(finding, "%s", examination->stored->origin);
     g_autofree char *hazards = hazards_in_force(examination);
     if (hazards != NULL && finding->grade == ULP_ACCURATE)
-        ulp_finding_add_detail(finding, "%s %s",
-                               _("The flags in force also change cases that the grade leaves out."),
-                               hazards);
+        ulp_finding_add_paragraph(
+            finding, "%s %s", _("The flags in force also change cases that the grade leaves out."),
+            hazards);
     add_coverage(examination, finding);
 }
 
