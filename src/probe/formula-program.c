@@ -86,6 +86,17 @@ static void note_places(const GPtrArray *keys, const char *text)
                             g_memdup2(&(Place){g_ref_string_acquire(shared), i}, sizeof(Place)));
 }
 
+static gboolean is_in_program(gpointer key G_GNUC_UNUSED, gpointer place, gpointer text)
+{
+    return ((const Place *)place)->program_text == text;
+}
+
+static void forget_program(char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&places_lock);
+    g_hash_table_foreach_remove(places, is_in_program, text);
+}
+
 void ulp_formula_prepare_all(UlpDevice *device, const GPtrArray *formulas,
                              const UlpRequest *request)
 {
@@ -141,7 +152,10 @@ bool ulp_formula_build(UlpDevice *device, const UlpFormula *formula, const UlpRe
         if (build_kernel(device, place->program_text, place->index, request, kernel, cancellable,
                          &failure))
             return true;
-        /* Only a refusal can be the fault of another formula in the program. */
+        /* Another formula of the program may be to blame. After a crash or a hang, it is for the
+         * caller to try again. */
+        if (!g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+            forget_program(place->program_text);
         if (!g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
