@@ -96,6 +96,15 @@ static void match_takes_the_fewest_changes(UlpDevice *device, TestBackEnd back_e
     test_assert_contains(finding->detail, "both sides: erf.");
 }
 
+static void a_fast_gpu_gets_every_input(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report = test_check(
+        "", 0, "--device %s --functions exp,gelu --types f32 --in-force-only", id_of(device));
+    g_assert_cmpstr(ulp_request_get(report->requests->pdata[0], "every-input-of"), ==, "exp");
+    test_assert_contains(test_finding(report, 0)->detail,
+                         "1 function was tried at every f32 input");
+}
+
 static void replay_repeats_it(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     g_autoptr(UlpReport) report = test_check(
@@ -139,6 +148,7 @@ int main(int argc, char **argv)
                         fast_math_has_its_row);
     test_add_on_devices("/check/match", TEST_INTEL | TEST_NVIDIA_OPENCL | TEST_CUDA,
                         match_takes_the_fewest_changes);
+    test_add_on_devices("/check/every-input", TEST_CUDA, a_fast_gpu_gets_every_input);
     test_add_on_devices("/check/replay", TEST_INTEL, replay_repeats_it);
     test_add_on_devices("/check/bad-input", TEST_POCL, bad_input_is_named);
     return g_test_run();

@@ -121,7 +121,7 @@ static void fix_must_not_spoil_another_function(void)
               "--for ansel --functions exp,cos --types f32 --in-force-only");
     if (report != NULL)
         test_assert_fix(assert_fault(report, ULP_BROKEN, "function exp", RELAXED),
-                        "-cl-finite-math-only " UNSAFE);
+                        "-cl-no-signed-zeros -cl-finite-math-only " UNSAFE);
 }
 
 static void another_flag_may_cure(void)
@@ -132,6 +132,23 @@ static void another_flag_may_cure(void)
         test_assert_fix(
             assert_fault(report, ULP_DEGRADED, "cbrt is less accurate than documented", ""),
             "-cl-opt-disable");
+}
+
+/* Minutes on a CPU driver, so it runs only with -m slow. */
+static void one_wrong_input(void)
+{
+    if (!g_test_slow()) {
+        g_test_skip("slow");
+        return;
+    }
+    g_autoptr(UlpReport) report =
+        check("TEST_DRIVER_FAULTS=sqrt-needle:mad-enable", 1,
+              "--functions sqrt --types f32 --in-force-only --inputs every --flags=-cl-mad-enable");
+    if (report == NULL)
+        return;
+    const UlpFinding *finding = assert_fault(report, ULP_BROKEN, "function sqrt", "-cl-mad-enable");
+    g_assert_cmpuint(ulp_to_bits(ULP_F32, worst_input(finding)), ==, 0x4e6e6b29);
+    test_assert_fix(finding, "");
 }
 
 static void without_f64(void)
@@ -191,6 +208,7 @@ int main(int argc, char **argv)
     g_test_add_func("/planted/fix-must-not-spoil-another-function",
                     fix_must_not_spoil_another_function);
     g_test_add_func("/planted/another-flag-may-cure", another_flag_may_cure);
+    g_test_add_func("/planted/one-wrong-input", one_wrong_input);
     g_test_add_func("/planted/without-f64", without_f64);
     g_test_add_func("/planted/a-crash-costs-only-its-cells", a_crash_costs_only_its_cells);
     g_test_add_func("/planted/unwritten-output", unwritten_output);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define NO_DRIVERS "OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= OCL_ICD_VENDORS="
-#define QUICK "--functions sqrt --types f32 --in-force-only"
+#define QUICK "--functions sqrt --types f32 --in-force-only --inputs sampled"
 
 enum {
     NOBODY = 65534,

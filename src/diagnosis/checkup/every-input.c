@@ -1,76 +1,92 @@
 #include "diagnosis/checkup/every-input.h"
 
+#include "diagnosis/checkup/deadline.h"
+
 #include <math.h>
 
-/* Each trial has 16 times the inputs of the one before, and is run only if that one leaves hope: a
- * CPU is ruled out by the first within milliseconds, while a GPU shows its speed only in the last.
- */
-static const char *const trial_ranges[] = {"1:1.125", "1:4", "0x1p-16:0x1p16"};
+/* What the trial may take: to build its kernels, and then for every input of one function. */
+static const double most_build_seconds = 1.5;
+static const double most_trial_seconds = 0.5;
 
-/* What a sweep may cost however few its inputs. */
-static const double overhead_seconds = 0.01;
-
-static GPtrArray *f32_subjects(const UlpLab *lab, const UlpRow *row)
+static void mark_needles(const UlpRow *row, const GPtrArray *subjects)
 {
-    GPtrArray *subjects = g_ptr_array_new();
-    for (guint i = 0; i < lab->subjects->len; i++) {
-        UlpSubject *subject = lab->subjects->pdata[i];
-        if (subject->type == ULP_F32 && row->cells[i].failure == NULL)
-            g_ptr_array_add(subjects, subject);
-    }
-    return subjects;
-}
-
-/* NaN if it fails. */
-static double time_sweep(const UlpLab *lab, UlpRequest *request, const char *range, double *inputs)
-{
-    ulp_request_set(request, "range", range);
-    const gint64 start = g_get_monotonic_time();
-    g_autoptr(UlpSweep) sweep =
-        ulp_sweep_measure(&lab->job, lab->device, request, ULP_SWEEP_TOTALS, NULL);
-    *inputs = sweep != NULL ? (double)sweep->inputs : NAN;
-    return sweep != NULL ? (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC : NAN;
-}
-
-bool ulp_every_input_fits(const UlpLab *lab, const UlpRow *row, double seconds)
-{
-    g_autoptr(GPtrArray) subjects = f32_subjects(lab, row);
-    if (subjects->len == 0)
-        return false;
-    const double each = seconds / subjects->len;
-    g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
-
-    /* The first sweep builds the kernel. Builds run side by side, but not on every driver. */
-    double inputs = 0;
-    const double build =
-        time_sweep(lab, request, "1:1.0001", &inputs) / sqrt(g_get_num_processors());
-    bool fits = build < each;
-    for (size_t i = 0; fits && i < G_N_ELEMENTS(trial_ranges); i++) {
-        const double taken = time_sweep(lab, request, trial_ranges[i], &inputs);
-        const double overhead = i + 1 < G_N_ELEMENTS(trial_ranges) ? overhead_seconds : 0;
-        fits = build + (taken - overhead) * 0x1p32 / inputs < each;
-    }
-    return fits;
-}
-
-bool ulp_every_input_measure(UlpLab *lab, UlpRow *row, GError **error)
-{
-    g_autoptr(GPtrArray) subjects = f32_subjects(lab, row);
-    for (guint i = 0; i < subjects->len; i++) {
-        g_autoptr(UlpRequest) request =
-            ulp_lab_request(lab, row, subjects->pdata[i], ULP_PASS_EVERY);
-        ulp_sweep_prepare(lab->device, request);
-    }
-    if (!ulp_lab_measure_every(lab, row, subjects, error))
-        return false;
     for (guint i = 0; i < subjects->len; i++) {
         UlpSubject *subject = subjects->pdata[i];
         const UlpCell *cell = &row->cells[subject->index];
-        subject->needs_every_input = true;
+        subject->needs_every_input = ulp_cell_is_faulty(cell);
         for (UlpPass pass = 0; pass < ULP_PASS_EVERY; pass++)
-            subject->needs_every_input &=
-                cell->sweeps[pass] != NULL && cell->sweeps[pass]->promised_grade == ULP_ACCURATE;
-        subject->needs_every_input &= ulp_cell_is_faulty(cell);
+            subject->needs_every_input &= cell->sweeps[pass]->promised_grade == ULP_ACCURATE;
     }
+}
+
+static bool can_try(const UlpRow *row, const UlpSubject *subject)
+{
+    return subject->type == ULP_F32 && row->cells[subject->index].failure == NULL;
+}
+
+bool ulp_every_input_measure(UlpLab *lab, UlpRow *row, const GPtrArray *entries, GError **error)
+{
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    for (guint i = 0; i < lab->subjects->len; i++) {
+        UlpSubject *subject = lab->subjects->pdata[i];
+        if (can_try(row, subject) &&
+            (entries->len == 0 || g_ptr_array_find((GPtrArray *)entries, subject->entry, NULL)))
+            g_ptr_array_add(subjects, subject);
+    }
+    if (!ulp_lab_measure_every(lab, row, subjects, error))
+        return false;
+    mark_needles(row, subjects);
     return true;
+}
+
+/* NaN if it fails, or takes longer than `most` seconds. */
+static double time_sweep(const UlpLab *lab, UlpRequest *request, const char *range, double most)
+{
+    g_autoptr(UlpDeadline) deadline = ulp_deadline_new(lab->job.cancellable, most);
+    g_autoptr(GTimer) timer = g_timer_new();
+    UlpJob job = lab->job;
+    job.cancellable = ulp_deadline_cancellable(deadline);
+    ulp_request_set(request, "range", range);
+    g_autoptr(UlpSweep) sweep =
+        ulp_sweep_measure(&job, lab->device, request, ULP_SWEEP_TOTALS, NULL);
+    return sweep != NULL ? g_timer_elapsed(timer, NULL) : NAN;
+}
+
+static bool fits(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects, double seconds)
+{
+    g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
+    const double build = time_sweep(lab, request, "1:4", fmin(most_build_seconds, seconds));
+    return build < seconds &&
+           build + time_sweep(lab, request, "all", most_trial_seconds) * subjects->len < seconds;
+}
+
+bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error)
+{
+    /* Where a formula cancels or has steps, the device cannot settle all of its own results, and
+     * the host would take minutes over the rest. */
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    for (guint i = 0; i < lab->subjects->len; i++) {
+        UlpSubject *subject = lab->subjects->pdata[i];
+        if (can_try(row, subject) && subject->is_one_operation &&
+            ulp_formula_is_smooth(row->cells[i].sweeps[ULP_PASS_USUAL]->binding->formula))
+            g_ptr_array_add(subjects, subject);
+    }
+    GCancellable *outer = lab->job.cancellable;
+    g_autoptr(UlpDeadline) deadline = ulp_deadline_new(outer, seconds);
+    if (subjects->len > 0 && lab->given_up == NULL && fits(lab, row, subjects, seconds)) {
+        lab->job.cancellable = ulp_deadline_cancellable(deadline);
+        ulp_lab_measure_every(lab, row, subjects, NULL);
+        lab->job.cancellable = outer;
+        mark_needles(row, subjects);
+    }
+    return !g_cancellable_set_error_if_cancelled(outer, error);
+}
+
+GPtrArray *ulp_every_input_done(const UlpLab *lab, const UlpRow *row)
+{
+    GPtrArray *done = g_ptr_array_new();
+    for (guint i = 0; i < lab->subjects->len; i++)
+        if (row->cells[i].sweeps[ULP_PASS_EVERY] != NULL)
+            g_ptr_array_add(done, lab->subjects->pdata[i]);
+    return done;
 }

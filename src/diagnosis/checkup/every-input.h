@@ -1,11 +1,15 @@
-/* Trying every f32 input, where the device is fast enough. */
+/* Trying every f32 input, where the device is fast enough. A function whose fault only this shows
+ * needs every input from then on. */
 #pragma once
 
 #include "diagnosis/checkup/lab.h"
 
-/* Whether a short trial predicts that every input of the row's f32 functions takes no more than
- * `seconds`. False if the trial fails. */
-bool ulp_every_input_fits(const UlpLab *lab, const UlpRow *row, double seconds);
+/* For the functions in `entries` (UlpCatalogueEntry); or for all, if that is empty. */
+bool ulp_every_input_measure(UlpLab *lab, UlpRow *row, const GPtrArray *entries, GError **error);
 
-/* Measures them. A function whose fault only this shows needs every input from then on. */
-bool ulp_every_input_measure(UlpLab *lab, UlpRow *row, GError **error);
+/* For the functions of one operation, if a trial predicts that they take no more than `seconds`.
+ * Those that are not done by then keep to their samples. */
+bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error);
+
+/* The subjects (UlpSubject) that have been tried at every input. */
+GPtrArray *ulp_every_input_done(const UlpLab *lab, const UlpRow *row);

@@ -11,7 +11,7 @@
 #include <math.h>
 
 /* Every input is tried if the measuring then still ends within this, or takes a quarter longer. */
-static const double prompt_seconds = 8;
+static const double prompt_seconds = 7;
 
 /* Shares of the progress bar. */
 static const double grid_share = 0.8;
@@ -64,12 +64,6 @@ void ulp_examination_free(UlpExamination *self)
     g_ptr_array_unref(self->rows);
     ulp_request_free(self->request);
     g_free(self);
-}
-
-bool ulp_examination_tried_every_input(const UlpExamination *self)
-{
-    return ulp_request_is(self->request, "inputs", "every") &&
-           self->in_force->cells[0].sweeps[ULP_PASS_EVERY] != NULL;
 }
 
 static double elapsed(const UlpExamination *self)
@@ -146,23 +140,32 @@ static void measure_behaviour(UlpExamination *self, UlpType type)
                                                  (const char *const *)others->pdata, NULL);
 }
 
+static void record_inputs(UlpExamination *self)
+{
+    g_autoptr(GPtrArray) done = ulp_every_input_done(self->lab, self->in_force);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < done->len; i++)
+        g_string_append_printf(names, i > 0 ? ",%s" : "%s",
+                               ((const UlpSubject *)done->pdata[i])->entry->name);
+    ulp_request_set(self->request, "inputs", done->len > 0 ? "every" : "sampled");
+    ulp_request_set(self->request, "every-input-of", done->len > 0 ? names->str : NULL);
+}
+
 static bool measure_every_input(UlpExamination *self, GError **error)
 {
-    if (ulp_request_is(self->request, "inputs", "auto")) {
-        const double spare = fmax(prompt_seconds - elapsed(self), elapsed(self) / 4);
-        const bool fits =
-            self->lab->given_up == NULL && ulp_every_input_fits(self->lab, self->in_force, spare);
-        ulp_request_set(self->request, "inputs", fits ? "every" : "sampled");
-    }
-    if (!ulp_request_is(self->request, "inputs", "every"))
-        return true;
-    if (!ulp_every_input_measure(self->lab, self->in_force, error))
-        return false;
+    bool measured = true;
+    if (ulp_request_is(self->request, "inputs", "every") || self->scope->exhausted->len > 0)
+        measured =
+            ulp_every_input_measure(self->lab, self->in_force, self->scope->exhausted, error);
+    else if (ulp_request_is(self->request, "inputs", "auto") && self->lab->info->gpu)
+        measured = ulp_every_input_if_quick(self->lab, self->in_force,
+                                            fmax(prompt_seconds - elapsed(self), elapsed(self) / 4),
+                                            error);
+    record_inputs(self);
     /* Samples have cleared other cells of a function whose fault they cannot see. */
-    for (guint i = 0; i < self->rows->len; i++)
-        if (!ulp_lab_measure(self->lab, self->rows->pdata[i], self->lab->subjects, error))
-            return false;
-    return true;
+    for (guint i = 0; measured && i < self->rows->len; i++)
+        measured = ulp_lab_measure(self->lab, self->rows->pdata[i], self->lab->subjects, error);
+    return measured;
 }
 
 static bool diagnose(UlpExamination *self, UlpReport *report, GError **error)

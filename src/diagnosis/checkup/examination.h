@@ -8,8 +8,8 @@
 typedef struct UlpExamination UlpExamination;
 
 struct UlpExamination {
-    /* Names the device and the flags in force. Its setting "inputs" ends up as what was done, so
-     * that it repeats the examination exactly. */
+    /* Names the device and the flags in force. Its settings on inputs end up as what was done,
+     * so that it repeats the examination exactly. */
     UlpRequest *request;
     const UlpScope *scope;
     const UlpApplication *application; /* or NULL */
@@ -43,5 +43,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpExamination, ulp_examination_free)
 /* The results, the grid first, and the findings, the verdict first. Fails if nothing at all can be
  * run under the flags in force. */
 UlpReport *ulp_examination_run(UlpExamination *examination, GError **error);
-
-bool ulp_examination_tried_every_input(const UlpExamination *examination);

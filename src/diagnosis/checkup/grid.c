@@ -293,7 +293,7 @@ UlpResult *ulp_grid_result(const UlpExamination *examination, UlpGrade grade)
     const double seconds = (double)(g_get_monotonic_time() - examination->started) / G_USEC_PER_SEC;
     ulp_result_add_text(result, "grade", NULL, ulp_grade_name(grade));
     ulp_result_add_number(result, "exhaustive", NULL, ULP_KIND_BOOLEAN,
-                          ulp_examination_tried_every_input(examination));
+                          ulp_request_is(examination->request, "inputs", "every"));
     ulp_result_add_number(result, "first_verdict_seconds", NULL, ULP_KIND_TIMING,
                           examination->first_verdict_seconds);
     ulp_result_add_number(result, "seconds", NULL, ULP_KIND_TIMING, seconds);

@@ -197,8 +197,10 @@ static bool finish_one_by_one(const Batch *batch, GError **error)
         }
         failures = measure_cell(batch, subject, &cell->failure) ? 0 : failures + 1;
         last = cell->failure;
-        if (g_cancellable_set_error_if_cancelled(lab->job.cancellable, error))
+        if (g_cancellable_set_error_if_cancelled(lab->job.cancellable, error)) {
+            g_clear_error(&cell->failure);
             return false;
+        }
         if (g_error_matches(last, ULP_ERROR, ULP_ERROR_TIMEOUT) && ++lab->hangs == MOST_HANGS)
             lab->given_up = g_error_copy(last);
     }

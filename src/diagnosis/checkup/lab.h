@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     GPtrArray *entries; /* UlpCatalogueEntry */
     bool f32, f64;
+    GPtrArray *exhausted; /* UlpCatalogueEntry: those named to be tried at every input */
 } UlpScope;
 
 UlpLab *ulp_lab_new(const UlpJob *job, UlpDevice *device, const UlpScope *scope);

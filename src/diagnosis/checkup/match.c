@@ -211,7 +211,7 @@ bool ulp_match_add(const UlpExamination *examination, UlpReport *report, GError 
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(arithmetic); i++)
         g_ptr_array_add(entries, (gpointer)&arithmetic[i]);
-    const UlpScope scope = {entries, examination->scope->f32, examination->scope->f64};
+    const UlpScope scope = {entries, examination->scope->f32, examination->scope->f64, NULL};
     g_autoptr(UlpLab) own = ulp_lab_new(&lab->job, lab->device, &scope);
 
     Search search = {

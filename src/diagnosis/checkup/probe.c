@@ -37,15 +37,24 @@ static bool add_function(GPtrArray *entries, const char *name, GError **error)
                     _("The check-up has no function named “%s”. It has: %s."), name, known->str);
 }
 
+static bool read_functions(const UlpRequest *request, const char *parameter, GPtrArray *entries,
+                           GError **error)
+{
+    const char *list = ulp_request_get(request, parameter);
+    g_auto(GStrv) names = g_strsplit_set(list != NULL ? list : "", ", ", -1);
+    for (char **name = names; *name != NULL; name++)
+        if (!add_function(entries, *name, error))
+            return false;
+    return true;
+}
+
 static bool read_scope(const UlpRequest *request, UlpScope *scope, GError **error)
 {
     scope->f32 = !ulp_request_is(request, "types", "f64");
     scope->f64 = !ulp_request_is(request, "types", "f32");
-    const char *list = ulp_request_get(request, "functions");
-    g_auto(GStrv) names = g_strsplit_set(list != NULL ? list : "", ",; ", -1);
-    for (char **name = names; *name != NULL; name++)
-        if (!add_function(scope->entries, *name, error))
-            return false;
+    if (!read_functions(request, "functions", scope->entries, error) ||
+        !read_functions(request, "every-input-of", scope->exhausted, error))
+        return false;
     if (scope->entries->len == 0)
         for (const UlpCatalogueEntry *entry = ulp_catalogue(); entry->name != NULL; entry++)
             g_ptr_array_add(scope->entries, (gpointer)entry);
@@ -263,6 +272,7 @@ static bool examine_all(Checkup *checkup, GError **error)
 static bool run(UlpJob *job, const UlpRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    g_autoptr(GPtrArray) exhausted = g_ptr_array_new();
     g_autoptr(GPtrArray) devices = g_ptr_array_new();
     g_autoptr(GPtrArray) offered = g_ptr_array_new();
     g_autoptr(UlpReport) opening = ulp_report_new();
@@ -271,7 +281,7 @@ static bool run(UlpJob *job, const UlpRequest *request, GError **error)
     Checkup checkup = {.job = job,
                        .request = request,
                        .application = ulp_application_find(ulp_request_get(request, "for")),
-                       .scope.entries = entries,
+                       .scope = {.entries = entries, .exhausted = exhausted},
                        .devices = devices,
                        .offered = offered,
                        .opening = opening,
@@ -322,6 +332,12 @@ static const UlpParameter parameters[] = {
                                     {"sampled", N_("Samples")},
                                     {"every", N_("Every input")},
                                     {0}},
+     .advanced = true},
+    {.name = "every-input-of",
+     .title = N_("Every input of"),
+     .help = N_("Try every f32 input of only these functions"),
+     .kind = ULP_PARAMETER_TEXT,
+     .placeholder = "NAME,NAME",
      .advanced = true},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "diagnosis/checkup/verdict.h"
 
+#include "diagnosis/checkup/every-input.h"
 #include "diagnosis/checkup/evidence.h"
 #include "model/flags.h"
 #include "probe/behaviour/remarks.h"
@@ -112,12 +113,19 @@ static void add_coverage(const UlpExamination *examination, UlpFinding *finding)
         finding,
         ngettext("%u function was tested in %s.", "%u functions were tested in %s.", count), count,
         types);
-    ulp_finding_add_detail(
-        finding, "%s",
-        ulp_examination_tried_every_input(examination)
-            ? _("Under the flags in force, f32 was tried at every input; all else was sampled.")
-            : _("Inputs were sampled, evenly and by bit pattern, so a fault at a few inputs can be "
-                "missed."));
+    g_autoptr(GPtrArray) complete = ulp_every_input_done(examination->lab, examination->in_force);
+    if (complete->len > 0)
+        ulp_finding_add_detail(finding,
+                               ngettext("Under the flags in force, %u function was tried at every "
+                                        "f32 input; all else was sampled.",
+                                        "Under the flags in force, %u functions were tried at "
+                                        "every f32 input; all else was sampled.",
+                                        complete->len),
+                               complete->len);
+    else
+        ulp_finding_add_detail(finding, "%s",
+                               _("Inputs were sampled, evenly and by bit pattern, so a fault at a "
+                                 "few inputs can be missed."));
     if (scope->f64 && !f64)
         ulp_finding_add_detail(finding, "%s", _("The device does not support f64."));
     if (finding->grade == ULP_ACCURATE)
