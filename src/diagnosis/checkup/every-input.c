@@ -77,6 +77,9 @@ bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError *
         lab->job.cancellable = ulp_deadline_cancellable(deadline);
         ulp_lab_measure_every(lab, row, subjects, NULL);
         lab->job.cancellable = outer;
+        /* Nobody asked for this pass, so its failure must not count against the device. */
+        for (guint i = 0; i < subjects->len; i++)
+            g_clear_error(&row->cells[((const UlpSubject *)subjects->pdata[i])->index].failure);
         mark_needles(row, subjects);
     }
     return !g_cancellable_set_error_if_cancelled(outer, error);
