@@ -6,6 +6,7 @@
 #include "probe/formula-kernel.h"
 #include "probe/limit.h"
 
+#include <fenv.h>
 #include <glib/gi18n.h>
 #include <math.h>
 
@@ -41,6 +42,14 @@ static double on_cpu(const Case *each, UlpArithmetic arithmetic)
     double value = NAN;
     ulp_formula_evaluate(each->formula, each->request->type, arithmetic, each->row, 1, &value);
     return value;
+}
+
+/* Whether a step of the CPU's evaluation signals one of the exceptions, whatever the result. */
+static bool raises(const Case *each, int exceptions)
+{
+    feclearexcept(exceptions);
+    on_cpu(each, (UlpArithmetic){0});
+    return fetestexcept(exceptions) != 0;
 }
 
 static bool on_device(const Case *each, const char *flags, UlpFma fma, double *value,
@@ -86,6 +95,12 @@ static bool is_reproduced_on_cpu(const Case *each)
         return conclude(
             each, ULP_CAUSE_UNWRITTEN_OUTPUT,
             g_strdup(_("The output still holds what was there before the kernel ran.")));
+    const double due = ulp_round(each->request->type,
+                                 ulp_formula_exact(each->formula, each->request->type, each->row));
+    if (uses(each, "cast") && !ulp_same(each->got, due) && !isnan(each->cpu) &&
+        raises(each, FE_INVALID))
+        return conclude(each, ULP_CAUSE_INVALID_CONVERSION,
+                        g_strdup(_("On the CPU, a conversion in this formula is out of range.")));
     if (ulp_same(each->got, each->cpu))
         return conclude(each, ULP_CAUSE_NONE, NULL);
     if (ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true})))
@@ -153,7 +168,8 @@ static bool is_one_operation(const Case *each)
 static UlpCause cause_of_licence(const Case *each, UlpLicence licence, double without)
 {
     const UlpType type = each->request->type;
-    bool special = !isfinite(ulp_round(type, ulp_formula_exact(each->formula, type, each->row)));
+    bool special = !isfinite(ulp_round(type, ulp_formula_exact(each->formula, type, each->row))) ||
+                   raises(each, FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
     for (size_t i = 0; i < ulp_formula_input_count(each->formula); i++)
         special |= !isfinite(each->row[i]);
     if ((licence & ULP_MAY_ASSUME_FINITE) != 0 && special)

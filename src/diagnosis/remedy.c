@@ -79,8 +79,12 @@ bool ulp_remedy_find(const UlpDeviceInfo *device, const UlpRequest *request, Ulp
         return false;
     if (*guilt.guilty != NULL)
         finding->guilty_flags = g_strdupv(guilt.guilty);
-    if (guilt.cure == NULL)
-        return try_stricter(device, &trial, finding, error);
+    /* Turning FMA off gives up less than dropping the flags that let the compiler use it. */
+    if ((guilt.cure == NULL || finding->cause == ULP_CAUSE_FMA_CONTRACTION) &&
+        !try_stricter(device, &trial, finding, error))
+        return false;
+    if (guilt.cure == NULL || finding->fix != NULL)
+        return true;
     g_autofree char *guilty = g_strjoinv(" ", guilt.guilty);
     g_autofree char *summary =
         *guilt.cure != '\0'

@@ -25,6 +25,8 @@ const char *ulp_cause_meaning(UlpCause cause)
                  "rewrite the formula, or use a wider type.");
     case ULP_CAUSE_REDUCED_PRECISION:
         return _("Part of the formula is computed with fewer digits.");
+    case ULP_CAUSE_INVALID_CONVERSION:
+        return _("A number that does not fit an integer type may become anything: clamp it first.");
     case ULP_CAUSE_NAN_HANDLING:
         return _("The compiler assumes that no value is NaN or infinite.");
     case ULP_CAUSE_UNWRITTEN_OUTPUT:

@@ -1,0 +1,6 @@
+tests += [
+  {'name': 'core/number'},
+  {'name': 'core/flags'},
+  {'name': 'core/guilt'},
+  {'name': 'core/rules'},
+]

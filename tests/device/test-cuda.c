@@ -143,6 +143,9 @@ int main(int argc, char **argv)
     g_autofree char *folder = g_test_build_filename(G_TEST_BUILT, "device", "stand-in", NULL);
     g_autofree char *path = g_strjoin(":", folder, before, NULL);
     g_setenv("LD_LIBRARY_PATH", path, TRUE);
+    /* Where the other back ends must be there, so must NVRTC. */
+    if (g_getenv("ULPSCOPE_TEST_REQUIRE") != NULL)
+        g_setenv("ULPSCOPE_TEST_REQUIRE", "cuda", TRUE);
     test_add_on_devices("/cuda/every-kernel", TEST_CUDA, test_every_kernel);
     test_add_on_devices("/cuda/every-formula", TEST_CUDA, test_every_formula);
     test_add_on_devices("/cuda/judge", TEST_CUDA, test_judge);

@@ -7,9 +7,10 @@ static const char *const image_formulas[] = {"erf",  "gelu",        "exp",      
 
 static void test_scaled_errors(UlpDevice *device, TestBackEnd back_end)
 {
-    /* The CPU's figures are its C library's. */
-    if (back_end == TEST_CPU && !g_str_equal(ulp_device_info(device)->driver, "glibc 2.36")) {
-        g_test_skip("the figures are those of glibc 2.36");
+    /* Other releases of these two have other math libraries, and were not measured. */
+    const char *driver = back_end == TEST_CPU ? "glibc 2.36" : back_end == TEST_POCL ? "3.1" : "";
+    if (!g_str_has_prefix(ulp_device_info(device)->driver, driver)) {
+        g_test_skip_printf("the figures are those of %s", driver);
         return;
     }
     g_autoptr(GPtrArray) rows = test_rows_for("scaled-error.tsv", back_end);

@@ -82,6 +82,21 @@ static void add_values(UlpResult *result, const UlpSweep *sweep)
         ulp_result_add_number(result, phases[phase], NULL, ULP_KIND_TIMING, sweep->seconds[phase]);
 }
 
+static void add_against(UlpResult *result, const UlpSweep *sweep, const UlpSweep *against)
+{
+    const UlpWitness *worst = &against->total.worst[ULP_METRIC_ULP];
+    g_autofree char *name =
+        ulp_side_title(against->device, against->request->flags, against->request->fma);
+    g_autofree char *error_label = g_strdup_printf(_("Largest error seen on %s (ULP)"), name);
+    g_autofree char *same_label = g_strdup_printf(_("The same bits as %s"), name);
+    ulp_result_add_number(result, "against_max_ulp", error_label, ULP_KIND_MEASURE,
+                          worst->found ? worst->size : NAN);
+    if (against->device->api != ULP_API_CPU && sweep->digest != 0 &&
+        against->inputs == sweep->inputs)
+        ulp_result_add_number(result, "same_as_against", same_label, ULP_KIND_BOOLEAN,
+                              against->digest == sweep->digest);
+}
+
 enum {
     WHAT,
     INPUT,
@@ -144,6 +159,8 @@ UlpResult *ulp_sweep_to_result(const UlpSweep *sweep, const UlpSweep *against)
     g_autofree char *title = sweep_title(sweep);
     UlpResult *result = ulp_result_new(sweep->request, title);
     add_values(result, sweep);
+    if (against != NULL)
+        add_against(result, sweep, against);
     add_witnesses(result, sweep);
     if (sweep->columns == NULL)
         return result;
