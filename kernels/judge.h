@@ -170,6 +170,9 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
         const double x = widen(first_bits + index);
         const Reference reference = reference_at(x, set);
         const double size = fabs(reference.value);
+        /* Half of all inputs end here for a function such as log. */
+        if (IS_ONE_OPERATION && isnan(size) && (got_bits << 1) > 0xff000000U && got_bits != POISON)
+            continue;
         const double per_unit = ulps_per_unit(size);
         const double ulps = fabs(widen(got_bits) - reference.value) * per_unit;
         if (!IS_ONE_OPERATION && reference.doubt != 0)

@@ -147,8 +147,17 @@ static void judge_strip(Bench *bench, uint32_t offset, const float *got)
         within.doubt = model->kind == ULP_MODEL_SPECIAL ? 0 : model->doubt;
     }
     bool notable[ULP_STRIP];
-    if (ulp_strip_screen(got, values, &within, notable))
+    if (!ulp_strip_screen(got, values, &within, notable))
+        return;
+    if (ulp_formula_operation(bench->measure->rules.binding->formula) != NULL) {
         judge_exactly(bench, first_bits, got, ULP_STRIP, notable, &bench->tally);
+        return;
+    }
+    /* A longer formula's values have cost MPFR already, and would cost it again for each input. */
+    for (uint32_t i = 0; i < ULP_STRIP; i++)
+        if (notable[i])
+            judge_one(bench, ulp_from_bits(ULP_F32, first_bits + i), got[i],
+                      (UlpEstimate){values[i], 0}, &bench->tally);
 }
 
 static void judge_block(Bench *bench, UlpSpan block, const float *got)

@@ -1,5 +1,5 @@
-/* Cheap stand-ins for the reference over a block of consecutive floats that share an exponent. They
- * only show results to be dull; anything else is judged against the reference itself. */
+/* Cheap stand-ins for the reference over a block of consecutive floats that share an exponent. For
+ * a single operation they only show results to be dull, and the reference judges the rest. */
 #pragma once
 
 #include "probe/binding.h"

@@ -39,7 +39,8 @@ static inline bool is_dull(double got, double exact, const UlpDullness *within)
 {
     const double size = fabs(exact);
     const double unit = unit_at(size);
-    const double by_ulps = (got == 0 ? within->zero_ulps : within->ulps) * unit;
+    const double by_ulps =
+        ((got == 0) & (size < 2.0 * FLT_MIN) ? within->zero_ulps : within->ulps) * unit;
     const double by_scale = least(within->scaled * greatest(size, within->scaled_floor),
                                   within->graded * greatest(size, within->graded_floor));
     const double allowed =
