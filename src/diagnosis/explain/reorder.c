@@ -102,31 +102,43 @@ static bool factor(const UlpSite *site, UlpTerm first, UlpTerm second, bool fuse
     return false;
 }
 
-/* The sum with each two products factored in turn; the other terms come before them, or after. */
+/* The sum with two of its products factored: the other terms come after them, or before. */
+static bool sum_factored(const UlpSite *site, const UlpChain *chain, guint one, guint other,
+                         bool fused, long double *sums)
+{
+    const UlpTerm *terms = &g_array_index(chain->terms, UlpTerm, 0);
+    Term product;
+    if (!factor(site, terms[one], terms[other], fused, &product))
+        return false;
+    Term after = product;
+    Term before = {0};
+    for (guint i = 0; i < chain->terms->len; i++) {
+        const Term term = read_term(site, terms[i], fused);
+        if (i != one && i != other) {
+            after = merge(site, true, &after, &term);
+            before = merge(site, true, &before, &term);
+        }
+    }
+    sums[0] = after.value;
+    sums[1] = merge(site, true, &before, &product).value;
+    return true;
+}
+
 static void add_factorings(UlpSite *site, const UlpChain *chain, bool fused, UlpOutcome outcome,
                            GArray *variants, guint first)
 {
     const guint count = chain->terms->len;
-    const UlpTerm *terms = &g_array_index(chain->terms, UlpTerm, 0);
-    for (guint pair = 0; pair < count * count && count <= MOST_TERMS_FACTORED; pair++) {
-        Term product;
-        if (pair / count >= pair % count ||
-            !factor(site, terms[pair / count], terms[pair % count], fused, &product))
-            continue;
-        Term after = product;
-        Term before = {0};
-        for (guint i = 0; i < count; i++) {
-            const Term term = read_term(site, terms[i], fused);
-            if (i != pair / count && i != pair % count) {
-                after = merge(site, true, &after, &term);
-                before = merge(site, true, &before, &term);
+    for (guint one = 0; one < count && count <= MOST_TERMS_FACTORED; one++) {
+        for (guint other = one + 1; other < count; other++) {
+            long double sums[2];
+            if (!sum_factored(site, chain, one, other, fused, sums))
+                continue;
+            for (size_t i = 0; i < G_N_ELEMENTS(sums); i++) {
+                outcome.value = sums[i];
+                ulp_outcomes_add(variants, first, &outcome);
             }
+            site->work += count;
         }
-        outcome.value = after.value;
-        ulp_outcomes_add(variants, first, &outcome);
-        outcome.value = merge(site, true, &before, &product).value;
-        ulp_outcomes_add(variants, first, &outcome);
-        site->work += count;
     }
 }
 
