@@ -19,6 +19,7 @@ struct UlpThumbnails {
     size_t columns;  /* of the data */
     size_t channels; /* at least 1 */
     size_t shrink;   /* pixels along a cell's edge */
+    size_t span;     /* values along it */
     size_t width, height;
     size_t row, column; /* of the next value */
     Cell *cells;
@@ -32,6 +33,7 @@ UlpThumbnails *ulp_thumbnails_new(const UlpShape *shape)
     const size_t width = shape->columns / self->channels;
     const size_t height = (shape->count + shape->columns - 1) / shape->columns;
     self->shrink = (MAX(width, height) + LONGEST_SIDE - 1) / LONGEST_SIDE;
+    self->span = self->shrink * self->channels;
     self->width = (width + self->shrink - 1) / self->shrink;
     self->height = (height + self->shrink - 1) / self->shrink;
     self->cells = g_new0(Cell, self->width * self->height);
@@ -70,7 +72,7 @@ static void add_to_cell(const UlpThumbnails *self, Cell *cell, const double *fir
 void ulp_thumbnails_add(UlpThumbnails *thumbnails, const double *first, const double *second,
                         size_t count)
 {
-    const size_t span = thumbnails->shrink * thumbnails->channels;
+    const size_t span = thumbnails->span;
     for (size_t done = 0; done < count;) {
         const size_t x = thumbnails->column / span;
         const size_t y = thumbnails->row / thumbnails->shrink;
