@@ -5,7 +5,7 @@
 installed() {
     local prefix=$1 program=$2
     env -u ULPSCOPE_WORKER XDG_DATA_DIRS="$prefix/share:/usr/share" XDG_CONFIG_HOME="$PWD/config" \
-        GTK_A11Y=none "${launcher[@]}" "$prefix/bin/$program" "${@:3}"
+        GTK_A11Y=none XDG_DATA_HOME="$PWD/data" "${launcher[@]}" "$prefix/bin/$program" "${@:3}"
 }
 
 # A kernel on `cpu` needs the worker, and no driver.
