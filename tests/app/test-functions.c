@@ -1,13 +1,10 @@
 /* The Functions page and the sidebar, on real drivers. */
 #include "app/driver.h"
 
+#include "app/flag-text.h"
 #include "app/widgets/plot-view.h"
-#include "app/widgets/runner.h"
-#include "number/text.h"
 #include "support/command.h"
 #include "support/devices.h"
-
-#include <math.h>
 
 static const char fast_math[] = "-cl-fast-relaxed-math";
 
@@ -228,6 +225,19 @@ static void test_cancel(void)
     test_window_close(window);
 }
 
+static void test_editing_keeps_other_words(void)
+{
+    static const char options[] = "-use_fast_math --ftz false -DX=1";
+    const UlpFlags ftz = ULP_FLAG(ULP_FLAG_CUDA_FTZ);
+    g_assert_cmpuint(ulp_flag_text_denied(ULP_API_CUDA, options), ==, ftz);
+    g_autofree char *extra = ulp_flag_text_extra(ULP_API_CUDA, options);
+    g_assert_cmpstr(extra, ==, "--ftz=false -DX=1");
+    g_autofree char *added = ulp_flag_text_edit(ULP_API_CUDA, options, 0, ftz);
+    g_assert_cmpstr(added, ==, "--use_fast_math --ftz=true -DX=1");
+    g_autofree char *removed = ulp_flag_text_edit(ULP_API_CUDA, "--ftz true -DX=1", ftz, 0);
+    g_assert_cmpstr(removed, ==, "-DX=1");
+}
+
 int main(int argc, char **argv)
 {
     test_app_init(&argc, &argv);
@@ -240,6 +250,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/functions/flags-by-api", TEST_POCL, test_each_api_keeps_its_flags);
     test_add_on_devices("/functions/refused-flag", TEST_POCL | TEST_CUDA,
                         test_a_refused_flag_keeps_the_plot);
+    g_test_add_func("/functions/flag-text", test_editing_keeps_other_words);
     g_test_add_func("/functions/bad-input", test_bad_input_keeps_the_plot);
     g_test_add_func("/functions/catalogue-and-inputs", test_catalogue_and_inputs);
     g_test_add_func("/functions/every-input", test_every_input);

@@ -71,6 +71,22 @@ static void write_note(GtkWindow *window, const char *text)
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(note), text, -1);
 }
 
+static void drop_file(GtkWindow *window, const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_auto(GValue) files = G_VALUE_INIT;
+    g_value_init(&files, GDK_TYPE_FILE_LIST);
+    g_value_take_boxed(&files, gdk_file_list_new_from_array(&file, 1));
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(GTK_WIDGET(window));
+    gboolean taken = FALSE;
+    for (guint i = 0; !taken && i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+        if (GTK_IS_DROP_TARGET(controller))
+            g_signal_emit_by_name(controller, "drop", &files, 0.0, 0.0, &taken);
+    }
+    g_assert_true(taken);
+}
+
 static void test_collect_save_and_open(void)
 {
     GtkWindow *window = test_window_open("--device cpu --formula 'sin(x)' --set samples=2000");
@@ -91,7 +107,7 @@ static void test_collect_save_and_open(void)
     g_assert_cmpuint(report->results->len, ==, 2);
     g_assert_cmpuint(report->requests->len, ==, 2);
 
-    ulp_open_report_file(GTK_WIDGET(window), path);
+    drop_file(window, path);
     test_window_settle(window);
     GtkWindow *opened = newest_window(window);
     g_assert_true(opened != window);
@@ -275,6 +291,18 @@ static void test_export_and_copy(void)
     test_window_close(window);
 }
 
+static void test_stand_alone_program(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpReport) report = sweep(device, "", "exp(x)");
+    GtkWindow *window = test_window_open("%s", saved(report, "a.json"));
+    g_assert_true(g_action_group_get_action_enabled(G_ACTION_GROUP(window), "save-program"));
+    ulp_save_program_to(GTK_WIDGET(window), path_of("a.c"));
+    g_autofree char *source = NULL;
+    g_assert_true(g_file_get_contents(path_of("a.c"), &source, NULL, NULL));
+    test_assert_contains(source, "int main(");
+    test_window_close(window);
+}
+
 int main(int argc, char **argv)
 {
     test_app_init(&argc, &argv);
@@ -287,6 +315,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/reports/compare", TEST_INTEL, test_compare);
     g_test_add_func("/reports/text-stays-text", test_text_stays_text);
     g_test_add_func("/reports/export-and-copy", test_export_and_copy);
+    test_add_on_devices("/reports/stand-alone-program", TEST_POCL, test_stand_alone_program);
     const int status = g_test_run();
     g_rmdir(folder);
     g_free(folder);

@@ -20,6 +20,9 @@ void ulp_ask_consent(GtkWidget *owner, const GPtrArray *risks, void (*agreed)(Gt
         gtk_text_buffer_insert(buffer, &end, "\n", -1);
         gtk_text_buffer_insert(buffer, &end, risk->text, -1);
     }
+    GtkTextIter start;
+    gtk_text_buffer_get_start_iter(buffer, &start);
+    gtk_text_buffer_place_cursor(buffer, &start);
     GtkWindow *dialog = GTK_WINDOW(gtk_builder_get_object(builder, "dialog"));
     g_signal_connect_object(dialog, "response::run", G_CALLBACK(agreed), owner, G_CONNECT_SWAPPED);
     gtk_window_set_transient_for(dialog, GTK_WINDOW(gtk_widget_get_root(owner)));

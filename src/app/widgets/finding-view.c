@@ -182,7 +182,8 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
                            (options & ULP_FINDING_OFFERS_PLOT) != 0 && first_plot(finding) != NULL);
 
     const bool folded = (options & ULP_FINDING_FOLDED) != 0;
-    const bool shows_steps = !folded && finding->fix != NULL;
+    const bool leads_on = has_fix && g_str_has_suffix(finding->fix->summary, ":");
+    const bool shows_steps = leads_on || (!folded && finding->fix != NULL);
     const bool folds_evidence = folded || (shows_steps && finding->detail != NULL &&
                                            strlen(finding->detail) > LONGEST_OPEN_EVIDENCE);
     gtk_widget_set_visible(GTK_WIDGET(self->how_to_fix), shows_steps);

@@ -294,10 +294,12 @@ static int wanted_height(UlpPlotView *self)
         return 0;
     GtkNative *native = gtk_widget_get_native(GTK_WIDGET(self));
     GdkSurface *surface = native != NULL ? gtk_native_get_surface(native) : NULL;
-    const double room = surface != NULL ? gdk_surface_get_height(surface) - ROOM_ABOVE : INFINITY;
-    return (int)ceil(
-        fmax(fmin(ulp_plot_natural_height(self->plot, self->width), fmax(room, LEAST_ROOM)),
-             ulp_plot_minimum_height(self->plot, self->width)));
+    const double room =
+        surface != NULL ? MAX(gdk_surface_get_height(surface) - ROOM_ABOVE, LEAST_ROOM) : INFINITY;
+    const double natural = ulp_plot_natural_height(self->plot, self->width);
+    /* One that has to be scrolled anyway gains nothing from being squeezed. */
+    const bool can_fit = ulp_plot_minimum_height(self->plot, self->width) <= room;
+    return (int)ceil(can_fit ? fmin(natural, room) : natural);
 }
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED,
