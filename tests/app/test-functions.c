@@ -222,6 +222,8 @@ static void test_cancel(void)
     g_assert_false(ulp_session_is_busy(ulp_session_of(GTK_WIDGET(window))));
     test_window_settle(window);
     g_assert_true(ulp_plot_view_result(plot_of(window)) == good);
+    test_press(window, "Run Again");
+    g_assert_true(ulp_session_is_busy(ulp_session_of(GTK_WIDGET(window))));
     test_window_close(window);
 }
 

@@ -232,13 +232,14 @@ static void test_a_plot_has_a_description_and_a_table(void)
     test_window_settle(window);
     g_assert_nonnull(test_find(window, GTK_TYPE_COLUMN_VIEW, NULL));
 
-    /* Tab reaches the plot, and comes round again. */
+    /* Tab reaches the plot, and changes nothing on its way. */
     bool reached = false;
     test_press(window, "Show the Plot as a Table");
     gtk_window_set_focus(window, NULL);
     for (int i = 0; i < 200 && gtk_widget_child_focus(GTK_WIDGET(window), GTK_DIR_TAB_FORWARD); i++)
         reached = reached || gtk_window_get_focus(window) == plot;
     g_assert_true(reached);
+    g_assert_cmpstr(ulp_session_device(ulp_session_of(plot))->id, ==, "cpu");
     test_window_close(window);
 }
 

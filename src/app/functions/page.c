@@ -214,6 +214,7 @@ static void ulp_functions_page_init(UlpFunctionsPage *self)
     ulp_result_view_add_heading(result_view, GTK_WIDGET(self->heads));
     ulp_pins_attach(self->view);
     ulp_result_view_add_footer(result_view, GTK_WIDGET(self->one_input));
+    ulp_runner_offer_rerun(self->runner);
     ulp_runner_fade(self->runner, GTK_WIDGET(self->view));
     g_signal_connect_swapped(self->heads, "against-changed", G_CALLBACK(refresh), self);
     g_signal_connect_swapped(self->plot, "zoomed", G_CALLBACK(on_zoomed), self);

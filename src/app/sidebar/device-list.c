@@ -19,7 +19,6 @@ struct _UlpDeviceList {
     GtkListBox *list;
 
     UlpSession *session;
-    bool filling;
 };
 
 G_DEFINE_FINAL_TYPE(UlpDeviceList, ulp_device_list, GTK_TYPE_BOX)
@@ -100,7 +99,6 @@ static GtkWidget *problem_row_new(const UlpProblem *problem)
 {
     g_autofree char *name = g_path_get_basename(problem->driver);
     GtkWidget *row = row_new(warning_icon_new(), name, problem->summary);
-    gtk_list_box_row_set_selectable(GTK_LIST_BOX_ROW(row), FALSE);
     g_object_set_data_full(G_OBJECT(row), "problem", g_strdup(problem->summary), g_free);
     return row;
 }
@@ -114,11 +112,22 @@ static GtkWidget *find_row(UlpDeviceList *self, const char *id)
     return GTK_WIDGET(row);
 }
 
+/* The list's own selection follows the focus, so tabbing through it would change the device. */
 static void mark_chosen(UlpDeviceList *self)
 {
     const UlpDeviceInfo *device = ulp_session_device(self->session);
-    if (device != NULL && ulp_session_saved(self->session) == NULL)
-        gtk_list_box_select_row(self->list, GTK_LIST_BOX_ROW(find_row(self, device->id)));
+    if (device == NULL || ulp_session_saved(self->session) != NULL)
+        return;
+    const GtkWidget *chosen = find_row(self, device->id);
+    for (GtkWidget *row = gtk_widget_get_first_child(GTK_WIDGET(self->list)); row != NULL;
+         row = gtk_widget_get_next_sibling(row)) {
+        if (row == chosen)
+            gtk_widget_set_state_flags(row, GTK_STATE_FLAG_SELECTED, FALSE);
+        else
+            gtk_widget_unset_state_flags(row, GTK_STATE_FLAG_SELECTED);
+        gtk_accessible_update_state(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_STATE_SELECTED,
+                                    row == chosen, -1);
+    }
 }
 
 /* Rows of known devices stay, so that the focus and a click in progress are not lost. */
@@ -126,7 +135,6 @@ static void fill(UlpDeviceList *self)
 {
     const UlpReport *saved = ulp_session_saved(self->session);
     const UlpReport *report = saved != NULL ? saved : ulp_session_devices(self->session);
-    self->filling = true;
     int count = 0;
     for (; count < (int)MIN(report->devices->len, MOST_ROWS); count++) {
         UlpDeviceInfo *device = report->devices->pdata[count];
@@ -146,17 +154,10 @@ static void fill(UlpDeviceList *self)
     for (guint i = 0; i < MIN(report->problems->len, MOST_ROWS); i++)
         gtk_list_box_append(self->list, problem_row_new(report->problems->pdata[i]));
     mark_chosen(self);
-    self->filling = false;
 
     const bool searching = saved == NULL && ulp_session_is_searching(self->session);
     gtk_spinner_set_spinning(self->spinner, searching);
     gtk_widget_set_visible(GTK_WIDGET(self->spinner), searching);
-}
-
-static void on_row_selected(UlpDeviceList *self, GtkWidget *row)
-{
-    if (!self->filling && row != NULL && device_of(row) != NULL)
-        ulp_session_choose_device(self->session, device_of(row)->id);
 }
 
 static void on_row_activated(UlpDeviceList *self, GtkWidget *row)
@@ -166,6 +167,8 @@ static void on_row_activated(UlpDeviceList *self, GtkWidget *row)
                          g_object_get_data(G_OBJECT(row), "problem"));
     else if (ulp_session_saved(self->session) != NULL)
         ulp_show_device_details(row, device_of(row));
+    else
+        ulp_session_choose_device(self->session, device_of(row)->id);
 }
 
 void ulp_device_list_start(UlpDeviceList *self, UlpSession *session)
@@ -173,7 +176,6 @@ void ulp_device_list_start(UlpDeviceList *self, UlpSession *session)
     self->session = session;
     if (ulp_session_saved(session) != NULL) {
         gtk_label_set_text(self->heading, _("Devices in This Report"));
-        gtk_list_box_set_selection_mode(self->list, GTK_SELECTION_NONE);
     } else {
         g_signal_connect_object(session, "devices-changed", G_CALLBACK(fill), self,
                                 G_CONNECT_SWAPPED);
@@ -190,7 +192,6 @@ static void ulp_device_list_class_init(UlpDeviceListClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, heading);
     gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, spinner);
     gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, list);
-    gtk_widget_class_bind_template_callback(widget_class, on_row_selected);
     gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
 }
 

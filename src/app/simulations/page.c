@@ -166,6 +166,7 @@ static void ulp_simulations_page_init(UlpSimulationsPage *self)
         }
     }
     gtk_drop_down_set_model(self->simulation, G_LIST_MODEL(titles));
+    ulp_runner_offer_rerun(self->runner);
     ulp_runner_fade(self->runner, GTK_WIDGET(self->views));
     self->choosing = false;
 }

@@ -26,12 +26,14 @@ struct _UlpRunner {
     GtkLabel *percent;
     GtkWidget *failure;
     GtkLabel *message;
+    GtkWidget *cancelled;
 
     GCancellable *cancellable; /* the current run's, or NULL */
     UlpSession *session;       /* held while it runs */
     guint timer;
     bool has_fraction;
     bool has_reported;
+    bool offers_rerun;
     char *error;
     GtkWidget *faded; /* weak */
 };
@@ -57,6 +59,7 @@ static void show_bar(UlpRunner *self, GtkWidget *bar)
     if (bar != NULL) {
         gtk_widget_set_visible(self->working, bar == self->working);
         gtk_widget_set_visible(self->failure, bar == self->failure);
+        gtk_widget_set_visible(self->cancelled, bar == self->cancelled);
     }
     gtk_revealer_set_reveal_child(self->revealer, bar != NULL);
 }
@@ -142,7 +145,7 @@ static Run *begin_run(UlpRunner *self, const char *activity)
         return NULL;
     ulp_session_begin_work(session);
     end_run(self);
-    if (self->error != NULL)
+    if (!gtk_widget_get_visible(self->working))
         show_bar(self, NULL);
     g_clear_pointer(&self->error, g_free);
     self->session = g_object_ref(session);
@@ -219,12 +222,19 @@ void ulp_runner_fade(UlpRunner *self, GtkWidget *content)
     g_set_weak_pointer(&self->faded, content);
 }
 
+void ulp_runner_offer_rerun(UlpRunner *self)
+{
+    self->offers_rerun = true;
+}
+
 void ulp_runner_stop(UlpRunner *self)
 {
     if (!ulp_runner_is_running(self))
         return;
     ulp_runner_cancel(self);
     set_faded(self, true);
+    if (self->offers_rerun)
+        show_bar(self, self->cancelled);
     g_autoptr(GError) error =
         g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The run was cancelled."));
     g_signal_emit(self, stopped_signal, 0, error);
@@ -269,6 +279,7 @@ static void ulp_runner_class_init(UlpRunnerClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpRunner, percent);
     gtk_widget_class_bind_template_child(widget_class, UlpRunner, failure);
     gtk_widget_class_bind_template_child(widget_class, UlpRunner, message);
+    gtk_widget_class_bind_template_child(widget_class, UlpRunner, cancelled);
     gtk_widget_class_bind_template_callback(widget_class, ulp_runner_stop);
     gtk_widget_class_bind_template_callback(widget_class, on_copy_error);
 }
