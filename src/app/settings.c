@@ -7,15 +7,21 @@
 
 static GSettingsSchema *find_schema(void)
 {
-    /* In a build folder, the schema is compiled into app/ beside the program. */
+    /* From the program: in a build folder, and under a prefix that XDG_DATA_DIRS does not list. */
+    static const char *const places[] = {"app", "../share/glib-2.0/schemas"};
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program != NULL ? program : ".");
-    g_autofree char *beside = g_build_filename(folder, "app", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *place = g_build_filename(folder, places[i], NULL);
+        g_autoptr(GSettingsSchemaSource) source =
+            g_settings_schema_source_new_from_directory(place, NULL, FALSE, NULL);
+        GSettingsSchema *schema =
+            source != NULL ? g_settings_schema_source_lookup(source, ULP_APP_ID, FALSE) : NULL;
+        if (schema != NULL)
+            return schema;
+    }
     GSettingsSchemaSource *installed = g_settings_schema_source_get_default();
-    g_autoptr(GSettingsSchemaSource) built =
-        g_settings_schema_source_new_from_directory(beside, installed, FALSE, NULL);
-    GSettingsSchemaSource *source = built != NULL ? built : installed;
-    return source != NULL ? g_settings_schema_source_lookup(source, ULP_APP_ID, TRUE) : NULL;
+    return installed != NULL ? g_settings_schema_source_lookup(installed, ULP_APP_ID, TRUE) : NULL;
 }
 
 GSettings *ulp_settings_open(void)

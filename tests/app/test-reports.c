@@ -5,6 +5,7 @@
 #include "app/report/opening.h"
 #include "app/report/reader.h"
 #include "app/widgets/export-button.h"
+#include "report/examples.h"
 #include "report/json.h"
 #include "support/command.h"
 #include "support/devices.h"
@@ -303,6 +304,28 @@ static void test_stand_alone_program(UlpDevice *device, TestBackEnd back_end G_G
     test_window_close(window);
 }
 
+static void test_examples(void)
+{
+    GtkWindow *window = test_window_open("--page report --device cpu");
+    for (const UlpExample *example = ulp_examples(); example->name != NULL; example++) {
+        g_autofree char *label = g_strconcat("Example: ", example->title, NULL);
+        test_press(window, label);
+        GtkWindow *opened = newest_window(window);
+        test_window_settle(opened);
+        test_assert_shows(test_find(opened, GTK_TYPE_BOX, "banner"), example->title);
+        bool has_plot = false;
+        for (const UlpPageInfo *const *page = ulp_pages(); *page != NULL; page++) {
+            if (!ulp_page_stack_show(ulp_window_pages(ULP_WINDOW(opened)), *page))
+                continue;
+            test_window_settle(opened);
+            has_plot = has_plot || test_find(opened, ULP_TYPE_PLOT_VIEW, NULL) != NULL;
+        }
+        g_assert_true(has_plot);
+        test_window_close(opened);
+    }
+    test_window_close(window);
+}
+
 int main(int argc, char **argv)
 {
     test_app_init(&argc, &argv);
@@ -316,6 +339,7 @@ int main(int argc, char **argv)
     g_test_add_func("/reports/text-stays-text", test_text_stays_text);
     g_test_add_func("/reports/export-and-copy", test_export_and_copy);
     test_add_on_devices("/reports/stand-alone-program", TEST_POCL, test_stand_alone_program);
+    g_test_add_func("/reports/examples", test_examples);
     const int status = g_test_run();
     g_rmdir(folder);
     g_free(folder);

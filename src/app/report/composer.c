@@ -6,6 +6,7 @@
 #include "app/widgets/parts.h"
 #include "app/window.h"
 #include "plot/caption.h"
+#include "report/examples.h"
 #include "run/registry.h"
 
 #include <glib/gi18n.h>
@@ -99,6 +100,29 @@ static void on_note_changed(GtkTextBuffer *buffer, UlpComposer *self)
     ulp_collection_set_note(self->collection, note);
 }
 
+static void on_example(GtkWidget *row, const UlpExample *example)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UlpReport) report = ulp_example_open(example, &error);
+    if (report != NULL)
+        ulp_open_report_window(row, report, _(example->title));
+    else
+        ulp_show_failure(row, _("Cannot Open the Report"), error->message);
+}
+
+static void list_examples(UlpComposer *self)
+{
+    for (const UlpExample *example = ulp_examples(); example->name != NULL; example++) {
+        g_autofree char *title = g_strdup_printf(_("Example: %s"), _(example->title));
+        GtkWidget *row = ulp_row_new(title, _(example->help));
+        gtk_list_box_row_set_activatable(GTK_LIST_BOX_ROW(row), TRUE);
+        adw_action_row_add_suffix(ADW_ACTION_ROW(row),
+                                  gtk_image_new_from_icon_name("go-next-symbolic"));
+        g_signal_connect(row, "activated", G_CALLBACK(on_example), (gpointer)example);
+        gtk_list_box_append(self->others, row);
+    }
+}
+
 void ulp_composer_start(UlpComposer *self, const char *note)
 {
     self->collection = ulp_collection_of(ulp_session_of(GTK_WIDGET(self)));
@@ -108,6 +132,7 @@ void ulp_composer_start(UlpComposer *self, const char *note)
     g_signal_connect_object(buffer, "changed", G_CALLBACK(on_note_changed), self, 0);
     if (*note != '\0')
         gtk_text_buffer_set_text(buffer, note, -1);
+    list_examples(self);
 }
 
 static void ulp_composer_map(GtkWidget *widget)
