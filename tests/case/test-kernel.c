@@ -155,6 +155,16 @@ static void test_overrun(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
     test_assert_contains(verdict(report, ULP_CAUSE_UNKNOWN)->summary, "past the end of argument 2");
 }
 
+static void test_output_per_group(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    g_autoptr(UlpRequest) request =
+        request_for(device, NULL, "if (get_local_id(0) == 0) y[get_group_id(0)] = x[i] + n;",
+                    "in f32[1024] = index", "out f32[4]", "i32 = 0");
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    verdict(report, ULP_CAUSE_NONE);
+    g_assert_cmpuint(report->findings->len, ==, 1);
+}
+
 static void assert_refused(const UlpRequest *request, const char *part)
 {
     g_autoptr(GError) error = NULL;
@@ -263,6 +273,8 @@ int main(int argc, char **argv)
     test_add_on_devices("/kernel/unwritten", all, test_unwritten);
     test_add_on_devices("/kernel/missing-atomic", gpus, test_missing_atomic);
     test_add_on_devices("/kernel/overrun", TEST_INTEL | gpus, test_overrun);
+    test_add_on_devices("/kernel/output-per-group", TEST_INTEL | TEST_NVIDIA_OPENCL,
+                        test_output_per_group);
     test_add_on_devices("/kernel/signature", all, test_signature);
     test_add_on_devices("/kernel/build-log", all, test_build_log);
     test_add_on_devices("/kernel/data-and-devices", TEST_POCL, test_data_and_devices);

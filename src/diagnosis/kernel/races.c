@@ -111,11 +111,13 @@ bool ulp_check_group_sizes(UlpInquiry *inquiry, GError **error)
         inquiry->bench->items = threads;
         if (!ulp_inquiry_try(inquiry, &trial, conditions, &change, &outcome, error))
             return false;
-        const bool changed = change.difference != NULL;
-        if (changed)
-            report_group_size(inquiry, sizes[i], &change);
-        if (changed || outcome == NULL || outcome->overrun >= 0)
+        /* More groups overrun an output that has a value for each: it is meant for one size. */
+        if (outcome == NULL || outcome->overrun >= 0)
             break;
+        if (change.difference != NULL) {
+            report_group_size(inquiry, sizes[i], &change);
+            break;
+        }
     }
     return true;
 }
