@@ -99,7 +99,7 @@ void ulp_paint_legend(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr, d
 bool ulp_frame_is_beaded(const UlpFrame *frame, size_t trace);
 
 void ulp_paint_frame(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr);
-void ulp_paint_guides(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr, size_t panel);
+void ulp_paint_guides(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr, size_t index);
 void ulp_paint_guide_labels(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr);
 void ulp_paint_trace(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr, size_t panel,
                      size_t trace);

@@ -247,7 +247,8 @@ static void choose_ticks(UlpFrame *frame, const UlpPlot *plot)
     const UlpTickRoom up = {panel->height, 0, CLAMP(panel->height / 8, 1.5 * em, 2.4 * em),
                             counts_along(frame->scene, false), frame->zeros && !frame->y_zoomed};
     frame->x_ticks = ulp_span_ticks(&frame->x, &across);
-    if (frame->scene->kind != ULP_SCENE_ROWS)
+    if (frame->scene->kind != ULP_SCENE_ROWS &&
+        (frame->scene->has_heights || has_labelled_guide(frame, false)))
         frame->y_ticks = ulp_span_ticks(&frame->y, &up);
     frame->y_label = ulp_typeset(plot->typesetter, ULP_FONT_BODY, frame->scene->up->label,
                                  panel->height + 1.5 * em, 3);

@@ -166,29 +166,31 @@ static void fill_under(cairo_t *cr, const GArray *points, const cairo_rectangle_
     cairo_fill(cr);
 }
 
-/* Symbols at even distances, staggered by trace so that lines which coincide both show theirs. */
-static void paint_beads(const UlpPlot *plot, cairo_t *cr, const GArray *points,
-                        const cairo_rectangle_t *panel, const UlpPen *pen, bool by_length)
+/* Symbols at about even distances, staggered by trace so that lines which coincide both show
+ * theirs. They stand only where there is data: on a line's points, or amid a histogram's steps. */
+static void paint_beads(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr,
+                        const GArray *points, const cairo_rectangle_t *panel, size_t index)
 {
-    const double spacing = 6.5 * plot->theme.em;
+    const UlpTrace *trace = ulp_scene_trace(frame->scene, index);
+    const UlpPen *pen = &frame->pens[index];
+    const bool steps = trace->series->style == ULP_STYLE_STEPS;
+    const double spacing = trace->length <= 12 ? 0 : 6.5 * plot->theme.em;
     double until_next = spacing * fmod(0.2 + 0.43 * pen->symbol, 1);
     int left = 200;
-    for (guint i = 1; i < points->len; i++) {
+    for (guint i = 1; i < points->len && left > 0; i++) {
         const UlpPoint from = g_array_index(points, UlpPoint, i - 1);
         const UlpPoint to = g_array_index(points, UlpPoint, i);
-        const double length = hypot(to.x - from.x, by_length ? to.y - from.y : 0);
-        if (!(length > 0))
+        const double length =
+            hypot(to.x - from.x, frame->scene->figure->equal_aspect ? to.y - from.y : 0);
+        const UlpPoint at = {steps ? (from.x + to.x) / 2 : to.x, to.y};
+        until_next -= length > 0 ? length : 0;
+        if (until_next > 0 || (steps && !(length > 0)) ||
+            !(at.x >= panel->x && at.x <= panel->x + panel->width && at.y >= panel->y &&
+              at.y <= panel->y + panel->height))
             continue;
-        until_next -= length;
-        while (until_next < 0 && left-- > 0) {
-            const double share = 1 + until_next / length;
-            const UlpPoint at = {from.x + share * (to.x - from.x),
-                                 from.y + share * (to.y - from.y)};
-            if (at.x > panel->x + 3 && at.x < panel->x + panel->width - 3 && at.y >= panel->y &&
-                at.y <= panel->y + panel->height)
-                ulp_pen_symbol(pen, &plot->theme, cr, at.x, at.y, 3.3);
-            until_next += spacing;
-        }
+        ulp_pen_symbol(pen, &plot->theme, cr, at.x, at.y, 3.3);
+        until_next = fmax(until_next + spacing, spacing / 2);
+        left--;
     }
 }
 
@@ -218,5 +220,5 @@ void ulp_paint_line(const UlpPlot *plot, const UlpFrame *frame, cairo_t *cr,
     stroke(cr, visible, pen.dash == 0);
     cairo_restore(cr);
     if (ulp_frame_is_beaded(frame, trace))
-        paint_beads(plot, cr, visible, panel, &pen, free_form);
+        paint_beads(plot, frame, cr, visible, panel, trace);
 }

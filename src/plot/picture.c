@@ -88,7 +88,7 @@ static bool draw_on(UlpPlot *plot, cairo_surface_t *surface, const Sheet *sheet,
 
 cairo_surface_t *ulp_plot_to_surface(UlpPlot *plot, const UlpPictureSize *size, GError **error)
 {
-    Sheet sheet;
+    Sheet sheet = {0};
     if (!choose_sheet(plot, size, &sheet, error))
         return NULL;
     cairo_surface_t *surface =
@@ -142,7 +142,7 @@ static void renumber_parts(GString *svg)
 static bool write_vectors(UlpPlot *plot, bool pdf, const UlpPictureSize *size, GString *buffer,
                           GError **error)
 {
-    Sheet sheet;
+    Sheet sheet = {0};
     if (!choose_sheet(plot, size, &sheet, error))
         return false;
     cairo_surface_t *surface =

@@ -80,6 +80,8 @@ static void add_trace(UlpScene *scene, UlpTrace trace)
         assign_rows(scene, &trace);
     for (size_t i = 0; scene->kind == ULP_SCENE_IMAGE && i < trace.length; i++)
         scene->image_has_nan = scene->image_has_nan || isnan(ulp_trace_y(&trace, i));
+    for (size_t i = 0; !scene->has_heights && i < trace.length; i++)
+        scene->has_heights = !isnan(ulp_trace_y(&trace, i));
     guint place = scene->traces->len;
     while (place > 0 && depth_of(ulp_scene_trace(scene, place - 1)) > depth_of(&trace))
         place--;

@@ -32,6 +32,7 @@ typedef struct {
     const UlpAxis *across, *up; /* a scene of rows has its names along `up` */
     size_t panel_count;
     bool image_has_nan;
+    bool has_heights; /* without any, ticks up the side would be made up */
     GArray *traces;   /* UlpTrace, in the order of drawing */
     GArray *guides;   /* UlpGuide */
     GPtrArray *names; /* const char * */

@@ -6,13 +6,19 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+static bool is_number(const char *text)
+{
+    char *end = NULL;
+    return isfinite(g_ascii_strtod(text, &end)) && end != text && *end == '\0';
+}
+
 static void put_text(GString *out, const char *text)
 {
     g_autofree char *private_text = ulp_without_home(text);
     g_autofree char *safe = ulp_printable(private_text, false);
     /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe goes first. */
     const char first = safe[strspn(safe, " \t\n")];
-    const bool formula = first != '\0' && strchr("=+-@", first) != NULL;
+    const bool formula = first != '\0' && strchr("=+-@", first) != NULL && !is_number(safe);
     const bool quoted = formula || strpbrk(safe, ",;\"\n\t") != NULL;
     g_string_append(out, formula ? "\"'" : quoted ? "\"" : "");
     for (const char *c = safe; *c != '\0'; c++)
@@ -49,20 +55,17 @@ static void put_values(GString *out, const GPtrArray *values)
     }
 }
 
-/* A name that an earlier table has used goes behind its own table's. */
+/* Where there are several tables, each column's name goes behind its table's. */
 static void put_header(GString *out, const GPtrArray *tables, GPtrArray *columns)
 {
-    g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < tables->len; i++) {
         const UlpTable *table = tables->pdata[i];
         for (guint j = 0; j < table->columns->len; j++) {
             UlpColumn *column = table->columns->pdata[j];
-            g_autofree char *name = g_hash_table_add(used, column->name)
-                                        ? g_strdup(column->name)
-                                        : g_strjoin(".", table->name, column->name, NULL);
+            g_autofree char *qualified = g_strjoin(".", table->name, column->name, NULL);
             if (columns->len > 0)
                 end_cell(out, false);
-            put_text(out, name);
+            put_text(out, tables->len > 1 ? qualified : column->name);
             g_ptr_array_add(columns, column);
         }
     }

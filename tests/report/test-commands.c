@@ -28,7 +28,7 @@ static void test_needs_no_driver(void)
 {
     static const char *const files[][2] = {{"a.png", "\x89PNG"}, {"a.SVG", "<?xml"},
                                            {"a.pdf", "%PDF"},    {"a.md", "### "},
-                                           {"a.c", "/* Shows"},  {"a.csv", "what,input,"}};
+                                           {"a.c", "/* Shows"},  {"a.csv", "witnesses.what,"}};
     g_autoptr(TestCommand) shown = test_cli("ULPSCOPE_WORKER=absent show %s", H100_CHECK_UP);
     g_assert_cmpint(shown->status, ==, 0);
     test_assert_contains(shown->out, "NVIDIA H100");

@@ -58,6 +58,9 @@ static void test_csv(void)
                                         ",false,0,0,0,-0\r\n"
                                         ",true,,,,nan\r\n"
                                         ",true,,,,inf\r\n"));
+    g_autoptr(UlpReport) numeric = test_full_report("-2.5e-3");
+    g_autofree char *unmarked = ulp_result_to_csv(numeric->results->pdata[0], "numbers", NULL);
+    test_assert_contains(unmarked, "\r\n-2.5e-3,false,");
     g_autoptr(GError) error = NULL;
     g_assert_null(ulp_result_to_csv(report->results->pdata[0], "absent", &error));
     test_assert_contains(error->message, "Its tables: numbers.");

@@ -33,14 +33,13 @@ static void append_parameter(GString *command, GPtrArray *operands, const UlpPro
                              const char *name, const char *value)
 {
     const UlpParameter *parameter = probe != NULL ? ulp_probe_parameter(probe, name) : NULL;
-    if (parameter == NULL) {
-        append_option(command, name, value);
-    } else if (parameter->positional) {
+    if (parameter != NULL && parameter->positional) {
         g_ptr_array_add(operands, (char *)value);
-    } else if (parameter->kind == ULP_PARAMETER_SWITCH) {
+    } else if (parameter != NULL && parameter->kind == ULP_PARAMETER_SWITCH) {
         if (g_str_equal(value, "true"))
             append_option(command, name, NULL);
-    } else if (parameter->repeated || g_strcmp0(parameter->fallback, value) != 0) {
+    } else if (parameter == NULL || parameter->repeated ||
+               g_strcmp0(parameter->fallback, value) != 0) {
         append_option(command, name, value);
     }
 }

@@ -206,7 +206,7 @@ char *ulp_reproducer_source(const UlpReport *report, const UlpResult *result, GE
 {
     const UlpRequest *request = result->request;
     g_auto(Witness) witness = {0};
-    if (!find_witness(report, result, &witness, error))
+    if (!find_witness(report, result, &witness, error) || witness.binding == NULL)
         return NULL;
     g_autofree char *kernel = kernel_text(&witness, request, error);
     if (kernel == NULL)
