@@ -47,26 +47,12 @@ static void paste(Assembly *assembly, const char *file)
     }
 }
 
-/* NVIDIA's OpenCL ignores #line, so the pragma shares a line with the user's text if it can: the
- * first that is no directive, unless one before it might enclose that line. */
-static char *insert_pragma(const char *pragma, const char *text)
-{
-    const char *line = text;
-    while (line[strspn(line, " \t")] == '#') {
-        g_autofree char *directive = g_strndup(line, strcspn(line, "\n"));
-        line += strlen(directive);
-        if (*line++ == '\0' || strstr(directive, "if") != NULL || strpbrk(directive, "\\*") != NULL)
-            return g_strconcat(pragma, "\n#line 1\n", text, NULL);
-    }
-    return g_strdup_printf("%.*s_Pragma(\"%s\") %s", (int)(line - text), text,
-                           pragma + strlen("#pragma "), line);
-}
-
 char *ulp_source_assemble(UlpApi api, const UlpBuild *build)
 {
     const char *pragma = ulp_fma_pragma(api, build->fma);
     if (build->file == NULL)
-        return pragma != NULL ? insert_pragma(pragma, build->text) : g_strdup(build->text);
+        return pragma != NULL ? g_strconcat(pragma, "\n#line 1\n", build->text, NULL)
+                              : g_strdup(build->text);
     GString *text = g_string_new(NULL);
     if (pragma != NULL)
         g_string_append_printf(text, "%s\n", pragma);

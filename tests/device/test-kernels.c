@@ -23,8 +23,7 @@ static void test_build_log(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED
 {
     g_autoptr(GError) error = NULL;
     g_assert_null(ulp_device_build(
-        device, &(UlpBuild){.text = "\n\nno_such_type x;\n", .fma = ULP_FMA_OFF, .type = ULP_F32},
-        NULL, &error));
+        device, &(UlpBuild){.text = "\n\nno_such_type x;\n", .type = ULP_F32}, NULL, &error));
     g_assert_error(error, ULP_ERROR, ULP_ERROR_BUILD);
     test_assert_contains(error->message, "no_such_type");
     g_assert_true(strstr(error->message, ":3:") != NULL || strstr(error->message, "(3)") != NULL);
