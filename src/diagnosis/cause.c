@@ -33,7 +33,8 @@ void ulp_shown_cause_clear(UlpShownCause *shown)
 
 static bool conclude(const Case *each, UlpCause cause, char *evidence)
 {
-    *each->shown = (UlpShownCause){cause, evidence};
+    each->shown->cause = cause;
+    each->shown->evidence = evidence;
     return true;
 }
 

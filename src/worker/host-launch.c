@@ -50,7 +50,8 @@ static void run_item(void)
 static void start_fibre(Fibre *fibre, uint8_t *stack)
 {
     getcontext(&fibre->context);
-    fibre->context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = FIBRE_STACK_SIZE};
+    fibre->context.uc_stack.ss_sp = stack;
+    fibre->context.uc_stack.ss_size = FIBRE_STACK_SIZE;
     fibre->context.uc_link = &running.scheduler;
     fibre->ended = false;
     makecontext(&fibre->context, run_item, 0);

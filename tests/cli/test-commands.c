@@ -1,6 +1,9 @@
 /* What scripts rely on: options, exit statuses and report keys. */
 #include "run/registry.h"
 #include "support/command.h"
+#include "support/devices.h"
+
+#include <math.h>
 
 static void assert_keys(const TestCommand *command, const char *prefix, const char *keys)
 {
@@ -45,6 +48,20 @@ static void test_tie(void)
     g_autoptr(TestCommand) command =
         test_cli("sweep 'x*x' --range -3:3 --samples 2 --device cpu --json");
     g_assert_cmpstr(test_json_text(command, "results.0.worst_input"), ==, "0x1.8p+1");
+}
+
+static void test_gap(void)
+{
+    g_autoptr(UlpRequest) request =
+        test_request("sweep", NULL, NULL, "formula", "sqrt(x*x - 1)", "samples", "2000", NULL);
+    ulp_request_set_device(request, "cpu");
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    const UlpColumn *inputs = ulp_result_column(report->results->pdata[0], "curve", "input");
+    size_t row = 0;
+    while (ulp_column_number(inputs, row) <= -1)
+        row++;
+    g_assert_true(isnan(ulp_column_number(inputs, row)));
+    g_assert_cmpfloat(ulp_column_number(inputs, row + 1), >=, 1);
 }
 
 static void test_fault_status(void)
@@ -108,6 +125,7 @@ int main(int argc, char **argv)
     g_test_add_func("/commands/eval", test_eval);
     g_test_add_func("/commands/sweep", test_sweep);
     g_test_add_func("/commands/tie", test_tie);
+    g_test_add_func("/commands/gap", test_gap);
     g_test_add_func("/commands/fault-status", test_fault_status);
     g_test_add_func("/commands/bad-input", test_bad_input);
     g_test_add_func("/commands/help", test_help);

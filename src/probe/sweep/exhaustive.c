@@ -50,7 +50,7 @@ static double foresee_peak(const UlpMeasure *measure)
             }
         }
         peak = fmax(peak, largest);
-        const int64_t reach = 2 * (samples.last - samples.first) / (int64_t)samples.count + 1;
+        const int64_t reach = 2 * (samples.last - samples.first) / (PEAK_SAMPLES >> round) + 1;
         around.everything = false;
         around.low = ulp_from_ordinal(ULP_F32, MAX(summit - reach, samples.first));
         around.high = ulp_from_ordinal(ULP_F32, MIN(summit + reach, samples.last));

@@ -55,11 +55,18 @@ static void add_curves(UlpResult *result, const Side *side)
         has_limit(sweep)
             ? ulp_table_add_column(table, "ulp_limit", _("Limit (ULP)"), ULP_KIND_MEASURE)
             : NULL;
+    bool gap = false;
     for (size_t i = 0; i < ULP_SWEEP_COLUMNS; i++) {
         const UlpWitness *graded = ulp_tally_graded(&sweep->columns[i]);
         const UlpWitness *widest = &sweep->columns[i].worst[ULP_METRIC_ULP];
-        if (!graded->found || !isfinite(graded->input))
+        if (!graded->found || !isfinite(graded->input)) {
+            gap |= sweep->inputs >= ULP_SWEEP_COLUMNS && ulp_column_length(input) > 0;
             continue;
+        }
+        /* NaN breaks the lines, which must not bridge inputs that have no figure. */
+        for (guint k = 0; gap && k < table->columns->len; k++)
+            ulp_column_add(table->columns->pdata[k], NAN);
+        gap = false;
         ulp_column_add(input, graded->input);
         ulp_column_add(value, graded->got);
         ulp_column_add(error, ulp_trim(graded->size));

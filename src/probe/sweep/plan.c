@@ -127,7 +127,7 @@ static double input_by_bits(const UlpPlan *plan, uint64_t index)
     if (index == 0 || index == plan->count - 1)
         return index == 0 ? plan->low : plan->high;
     const uint64_t skipped = plan->everything && plan->count > SPECIAL_COUNT ? SPECIAL_COUNT : 0;
-    const uint64_t stretches = plan->count - 1 - skipped;
+    const uint64_t stretches = MAX(plan->count - 1 - skipped, 1);
     const uint64_t stride = extent(plan) / stretches;
     const uint64_t start =
         (index - skipped) * stride + (index - skipped) * (extent(plan) % stretches) / stretches;
