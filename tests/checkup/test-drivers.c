@@ -108,7 +108,8 @@ static void a_fast_gpu_gets_every_input(UlpDevice *device, TestBackEnd back_end 
 static void replay_repeats_it(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     g_autoptr(UlpReport) report = test_check(
-        "", 1, "--device %s --for darktable --functions gelu --types f32", id_of(device));
+        "", 1, "--device %s --for darktable --functions gelu --types f32 --in-force-only",
+        id_of(device));
     test_write_home(".config/darktable/darktablerc", "opencl_fast=FALSE\n");
     g_autoptr(GError) error = NULL;
     g_autoptr(UlpDiff) diff =

@@ -57,7 +57,8 @@ static void erf_is_zero_for_tiny_inputs(void)
 static void more_flags_is_not_worse(void)
 {
     const char *fault = "TEST_DRIVER_FAULTS=pow-wrong:unsafe:relaxed";
-    g_autoptr(UlpReport) unsafe = check(fault, 1, "--functions pow --types f32 --flags=" UNSAFE);
+    g_autoptr(UlpReport) unsafe =
+        check(fault, 1, "--functions pow --types f32 --in-force-only --flags=" UNSAFE);
     if (unsafe == NULL)
         return;
     test_assert_fix(assert_fault(unsafe, ULP_BROKEN, "pow is wrong by up to 41%", UNSAFE),

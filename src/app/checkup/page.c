@@ -205,12 +205,11 @@ static void on_report(UlpCheckupPage *self, UlpReport *report, gboolean complete
     show_report(self, report, complete);
 }
 
-/* A provisional verdict says that the check-up is still running, which is then no longer true. */
+/* A first verdict stays: it says by itself that it is no more than that. */
 static void on_stopped(UlpCheckupPage *self)
 {
     self->wanted = false;
-    show_report(self, NULL, false);
-    gtk_widget_set_visible(self->welcome, TRUE);
+    gtk_widget_set_visible(self->welcome, !gtk_widget_get_visible(GTK_WIDGET(self->outcome)));
     update_question(self);
 }
 

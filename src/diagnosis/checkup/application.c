@@ -8,12 +8,11 @@
 #define FAST_SWITCH "opencl_fast"
 
 static const UlpApplication applications[] = {
-    {"ansel", "Ansel", ULP_API_OPENCL,
-     "-cl-fast-relaxed-math -cl-no-signed-zeros -cl-unsafe-math-optimizations",
-     "-cl-mad-enable -cl-no-signed-zeros", ULP_STORE_ANSEL, "cached_kernels_for_*"},
-    {"darktable", "darktable", ULP_API_OPENCL, "-cl-fast-relaxed-math", "", ULP_STORE_DARKTABLE,
-     "cached_*kernels_for_*"},
-    {"cupy", "CuPy", ULP_API_CUDA, "--ftz=true", NULL, ULP_STORE_NONE, NULL},
+    {"ansel", "Ansel", "-cl-fast-relaxed-math -cl-no-signed-zeros -cl-unsafe-math-optimizations",
+     "-cl-mad-enable -cl-no-signed-zeros", "cached_kernels_for_*", ULP_API_OPENCL, ULP_STORE_ANSEL},
+    {"darktable", "darktable", "-cl-fast-relaxed-math", "", "cached_*kernels_for_*", ULP_API_OPENCL,
+     ULP_STORE_DARKTABLE},
+    {"cupy", "CuPy", "--ftz=true", NULL, NULL, ULP_API_CUDA, ULP_STORE_NONE},
     {0},
 };
 

@@ -12,13 +12,13 @@ typedef enum {
 } UlpFlagStore;
 
 typedef struct {
-    const char *name;  /* for --for; also that of its folders */
-    const char *title; /* a proper name, not translated */
-    UlpApi api;
+    const char *name;     /* for --for; also that of its folders */
+    const char *title;    /* a proper name, not translated */
     const char *riskiest; /* of the flags that it has shipped */
     const char *current;  /* today's default, where a user can go back to it; or NULL */
+    const char *cache;    /* a pattern for its compiled kernels, within its cache folder */
+    UlpApi api;
     UlpFlagStore store;
-    const char *cache; /* a pattern for its compiled kernels, within its cache folder */
 } UlpApplication;
 
 /* The last has a NULL name. */

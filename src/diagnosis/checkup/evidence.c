@@ -60,6 +60,8 @@ char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most)
     g_autofree char *in_f64 = list_of_type(subjects, first, most, ULP_F64);
     if (in_f64 == NULL)
         return g_steal_pointer(&in_f32);
+    if (g_strcmp0(in_f32, in_f64) == 0)
+        return g_strdup_printf(_("%s in f32 and f64"), in_f32);
     return in_f32 == NULL ? g_strdup_printf(_("%s in f64"), in_f64)
                           : g_strdup_printf(_("%s in f32, and %s in f64"), in_f32, in_f64);
 }

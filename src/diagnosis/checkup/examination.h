@@ -37,9 +37,9 @@ struct UlpExamination {
 UlpExamination *ulp_examination_new(const UlpJob *job, UlpDevice *device, UlpLab *cpu,
                                     const UlpRequest *request, const UlpScope *scope,
                                     unsigned gpu_index);
-void ulp_examination_free(UlpExamination *examination);
+void ulp_examination_free(UlpExamination *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpExamination, ulp_examination_free)
 
 /* The results, the grid first, and the findings, the verdict first. Fails if nothing at all can be
  * run under the flags in force. */
-UlpReport *ulp_examination_run(UlpExamination *examination, GError **error);
+UlpReport *ulp_examination_run(UlpExamination *self, GError **error);

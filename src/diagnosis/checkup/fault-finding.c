@@ -110,8 +110,7 @@ static void add_fix(const UlpExamination *examination, const UlpFault *fault, co
               "offer. Update the driver, or run the program on another device."));
         return;
     }
-    g_autofree char *summary = repeated ? g_strdup(_("The same change cures this too."))
-                                        : fix_summary(examination, fault, cure);
+    g_autofree char *summary = fix_summary(examination, fault, cure);
     UlpFix *fix = ulp_finding_set_fix(finding, cure->row->flags, cure->row->fma, true, summary);
     if (repeated)
         return;
@@ -161,7 +160,8 @@ UlpReport *ulp_fault_findings(UlpExamination *examination, const GPtrArray *faul
         g_autoptr(UlpFinding) finding = ulp_fault_first_finding(examination->lab, fault);
         finding->in_force = fault->in_force;
         finding->guilty_flags = g_strdupv(fault->guilty);
-        add_results(examination, fault, i < MOST_CURVES, finding);
+        const bool leads = i == 0 || ((const UlpFault *)faults->pdata[i - 1])->in_force;
+        add_results(examination, fault, leads && i < MOST_CURVES, finding);
         ulp_fault_add_details(examination->lab, fault, finding);
         add_cause(examination->lab, fault, finding);
         add_fix(examination, fault, &cures[i], repeated, finding);

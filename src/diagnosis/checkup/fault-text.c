@@ -46,7 +46,7 @@ static char *blame(const UlpFault *fault)
     g_autofree char *others =
         alone ? NULL : ulp_subjects_list(fault->subjects, 1, NAMES_IN_SUMMARY);
     if (fault->guilty == NULL)
-        return g_strdup(_("The check-up is looking for the cause and a fix."));
+        return g_strdup(_("The cause and a fix come at the check-up’s end."));
     if (fault->incurable)
         return alone ? g_strdup(_("No flag set cures that."))
                      : g_strdup_printf(_("No flag set cures that, nor the same in %s."), others);

@@ -72,7 +72,7 @@ static const UlpSweep *least_accurate(const UlpExamination *examination)
 static const char *next_step(const UlpExamination *examination)
 {
     if (!examination->complete)
-        return _("The check-up is still running.");
+        return _("That is a first result, before the check-up’s end.");
     if (examination->application != NULL && examination->application->store != ULP_STORE_NONE)
         return _(
             "If a picture still looks wrong, export it with the GPU on and off, and compare the "

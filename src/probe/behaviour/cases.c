@@ -41,7 +41,7 @@ typedef struct {
     const char *key;
     const char *title;
     KernelId kernel;
-    size_t slot;
+    unsigned slot;
     Reading reading;
     double due;
 } Case;
@@ -250,7 +250,8 @@ static UlpBuffer *upload_operands(UlpDevice *device, KernelId kernel, UlpType ty
         for (size_t item = 0; cases[id].kernel == kernel && item < items; item++) {
             const Operands row = operands(id, type, item);
             for (size_t i = 0; i < BEHAVIOUR_OPERANDS; i++)
-                values[(cases[id].slot * BEHAVIOUR_OPERANDS + i) * items + item] = row.of[i];
+                values[((size_t)cases[id].slot * BEHAVIOUR_OPERANDS + i) * items + item] =
+                    row.of[i];
         }
     }
     return ulp_buffer_new_reals(device, type, count, values, cancellable, error);
