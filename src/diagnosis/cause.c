@@ -161,8 +161,7 @@ static bool is_one_operation(const Case *each)
                         g_strdup_printf(_("Each library rounds %s in its own way."), operation));
     return conclude(
         each, ULP_CAUSE_RELAXED_FUNCTION,
-        g_strdup_printf(_("The device's %s is further off than its usual limit allows."),
-                        operation));
+        g_strdup_printf(_("The device's %s is further off than rounding explains."), operation));
 }
 
 /* What a flag's licence can do to this formula; `unknown` if that is more than one thing. */

@@ -88,8 +88,7 @@ bool ulp_remedy_find(const UlpDeviceInfo *device, const UlpRequest *request, Ulp
     g_autofree char *guilty = g_strjoinv(" ", guilt.guilty);
     g_autofree char *summary =
         *guilt.cure != '\0'
-            ? g_strdup_printf(
-                  _("Build without %s. The other flags, and its harmless parts, can stay."), guilty)
+            ? g_strdup_printf(_("Build without %s. The flags below passed the same test."), guilty)
             : g_strdup(_("Build without these flags."));
     offer(finding, device->api, guilt.cure, request->fma, summary);
     return true;

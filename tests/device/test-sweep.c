@@ -2,6 +2,8 @@
 #include "report/json.h"
 #include "sweeps.h"
 
+#include <math.h>
+
 static const char *const image_formulas[] = {"erf",  "gelu",        "exp",        "log-curve",
                                              "tanh", "gamma-curve", "root-curve", "falloff"};
 
@@ -72,6 +74,34 @@ static void test_formula_at_fault(UlpDevice *device, TestBackEnd back_end G_GNUC
     g_assert_cmpfloat(ulp_result_number(report->results->pdata[0], "max_scaled_error"), >, 0.9);
 }
 
+static void test_overflow_on_the_way(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpSweep) sweep =
+        test_measure(device, test_request("sweep", device, NULL, "formula", "x*x/x", "range",
+                                          "1:1e30", "spacing", "bits", "samples", "2000", NULL));
+    g_assert_true(sweep->ill_conditioned);
+    g_assert_cmpfloat(ulp_sweep_witness(sweep, true)->got, ==, INFINITY);
+}
+
+static void test_causes(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *formula;
+        const char *flags;
+        UlpCause cause;
+    } cases[] = {
+        {"(unsigned)x", "", ULP_CAUSE_INVALID_CONVERSION},
+        {"r = sqrt(x); r != r ? 0 : r", "-cl-fast-relaxed-math", ULP_CAUSE_NAN_HANDLING},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(UlpRequest) request = test_request("sweep", device, cases[i].flags, "formula",
+                                                     cases[i].formula, "samples", "1000", NULL);
+        g_autoptr(UlpReport) report = test_run(request, NULL);
+        g_assert_cmpint(((const UlpFinding *)report->findings->pdata[0])->cause, ==,
+                        cases[i].cause);
+    }
+}
+
 static void test_relaxed_gelu(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     g_autoptr(UlpRequest) request = test_request(
@@ -125,6 +155,9 @@ int main(int argc, char **argv)
     test_add_on_devices("/sweep/flush-is-counted-apart", TEST_OPENCL | TEST_CUDA,
                         test_flush_is_counted_apart);
     test_add_on_devices("/sweep/formula-at-fault", TEST_EVERY_BACK_END, test_formula_at_fault);
+    test_add_on_devices("/sweep/overflow-on-the-way", TEST_CPU | TEST_POCL | TEST_CUDA,
+                        test_overflow_on_the_way);
+    test_add_on_devices("/sweep/causes", TEST_POCL, test_causes);
     test_add_on_devices("/sweep/relaxed-gelu", TEST_INTEL, test_relaxed_gelu);
     test_add_on_devices("/sweep/relaxed-domain", TEST_NVIDIA_OPENCL | TEST_CUDA,
                         test_relaxed_domain);

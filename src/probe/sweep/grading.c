@@ -89,7 +89,7 @@ static void charge(Verdict *verdict, UlpGrade grade, const UlpWitness *witness, 
 
 typedef struct {
     Verdict all, promised;
-    bool excused_any;
+    Verdict excused; /* what the formula itself is to blame for */
 } Grading;
 
 /* From 0 to 1. A NaN at an everyday input tells more than one at 1e-40. */
@@ -106,7 +106,7 @@ static void grade_column(Baseline *baseline, size_t column, bool promised, Gradi
     const UlpWitness *worst = &tally->worst[promised ? ULP_METRIC_GRADED : ULP_METRIC_EXEMPT];
     const UlpGrade grade = ulp_grade_of(measure->plan.type, worst->size);
     if (grade > ULP_ACCURATE && is_excused(baseline, column, worst))
-        grading->excused_any = true;
+        charge(&grading->excused, grade, worst, worst->size);
     else if (worst->found)
         charge(&verdict, grade, worst, worst->size);
 
@@ -115,7 +115,7 @@ static void grade_column(Baseline *baseline, size_t column, bool promised, Gradi
         &tally->first[promised ? ULP_ODDITY_SPECIAL : ULP_ODDITY_EXEMPT_SPECIAL];
     if (special->found && ulp_formula_operation(measure->sweep->binding->formula) == NULL &&
         ulp_same(special->got, correctly_rounded(measure, special->input)))
-        grading->excused_any = true;
+        charge(&grading->excused, ULP_BROKEN, special, ordinariness(special->input));
     else if (special->found)
         charge(&verdict, ULP_BROKEN, special, 1 + ordinariness(special->input));
 
@@ -176,7 +176,9 @@ void ulp_measure_grade(UlpMeasure *measure)
 
     sweep->grade = grading.all.grade;
     sweep->promised_grade = grading.promised.grade;
+    sweep->ill_conditioned = grading.excused.witness.found && sweep->promised_grade == ULP_ACCURATE;
+    if (sweep->ill_conditioned && sweep->grade == ULP_ACCURATE)
+        grading.all.witness = grading.excused.witness;
     sweep->culprit = confirmed(measure, grading.all.witness);
     sweep->promised_culprit = confirmed(measure, grading.promised.witness);
-    sweep->ill_conditioned = grading.excused_any && sweep->promised_grade == ULP_ACCURATE;
 }
