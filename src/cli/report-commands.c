@@ -4,6 +4,8 @@
 #include "cli/report-export.h"
 #include "report/json.h"
 #include "report/page.h"
+#include "report/wording.h"
+#include "run/registry.h"
 #include "run/replay.h"
 
 #include <errno.h>
@@ -67,6 +69,22 @@ static bool check_consent(const UlpReport *report, GError **error)
           "run as code on this computer. Read them, and add --trust if you agree."));
 }
 
+/* A message may quote the report, which must not steer the terminal. */
+static Status fail_printably(GError **error)
+{
+    g_autofree char *quoting = (*error)->message;
+    (*error)->message = ulp_printable(quoting, false);
+    return STATUS_FAILED;
+}
+
+static bool only_informs(const UlpReport *report)
+{
+    for (guint i = 0; i < report->requests->len; i++)
+        if (!ulp_probe_find(((const UlpRequest *)report->requests->pdata[i])->probe)->informs_only)
+            return false;
+    return true;
+}
+
 static Status replay(const Command *command, const Arguments *arguments, GError **error)
 {
     const UlpReplayOptions options = {.device = ulp_request_get(arguments->values, "device"),
@@ -79,8 +97,9 @@ static Status replay(const Command *command, const Arguments *arguments, GError 
         machine != NULL ? ulp_replay(machine, report, &options, progress_observer(), NULL, error)
                         : NULL;
     if (diff == NULL || !output_diff(arguments, diff, error))
-        return STATUS_FAILED;
-    return ulp_report_grade(diff->after) > ULP_ACCURATE ? STATUS_FAULT : STATUS_FINE;
+        return fail_printably(error);
+    return ulp_report_grade(diff->after) > ULP_ACCURATE && !only_informs(diff->after) ? STATUS_FAULT
+                                                                                      : STATUS_FINE;
 }
 
 static Status compare_reports(const Command *command, const Arguments *arguments, GError **error)
@@ -102,7 +121,7 @@ static Status export(const Command *command, const Arguments *arguments, GError 
     return report != NULL &&
                    export_report(report, arguments->values, arguments->operands->pdata[1], error)
                ? STATUS_FINE
-               : STATUS_FAILED;
+               : fail_printably(error);
 }
 
 static const UlpParameter replay_options[] = {

@@ -129,10 +129,9 @@ static void compare_tables(Tally *tally, const UlpTable *before, const UlpTable 
         count += differs[row];
     if (count == 0)
         return;
-    const size_t had = ulp_table_row_count(before);
     g_autofree char *name = before->title != NULL ? g_strdup(before->title)
                                                   : g_strdup_printf(_("Data “%s”"), before->name);
-    g_autofree char *first = g_strdup_printf(ngettext("%zu row", "%zu rows", had), had);
+    g_autofree char *first = g_strdup_printf(ngettext("%zu row", "%zu rows", rows), rows);
     g_autofree char *second = g_strdup_printf(ngettext("%zu differs", "%zu differ", count), count);
     compare_texts(tally->changes, name, first, second);
 }

@@ -16,7 +16,7 @@ static const struct {
     [ULP_OUTCOME_GONE] = {"gone", N_("The fault is gone"), N_("Not on this device")},
     [ULP_OUTCOME_WORSE] = {"worse", N_("Worse"), N_("Worse on this device")},
     [ULP_OUTCOME_ONLY_BEFORE] = {"only-before", N_("Only in the first"), N_("Not run again")},
-    [ULP_OUTCOME_ONLY_AFTER] = {"only-after", N_("Only in the second"), N_("Only on this device")},
+    [ULP_OUTCOME_ONLY_AFTER] = {"only-after", N_("Only in the second"), N_("Only in the rerun")},
 };
 
 const char *ulp_outcome_name(UlpOutcome outcome)
@@ -119,6 +119,9 @@ static const char *summarize_replay(const UlpDiff *diff)
     const UlpFinding *fault = ulp_report_main_fault(diff->before);
     if (diff->pairs->len > 0 && count_outcomes(diff, ULP_OUTCOME_IDENTICAL) == diff->pairs->len)
         return _("Everything is reproduced bit for bit.");
+    if (ulp_report_grade(diff->before) == ULP_ACCURATE &&
+        ulp_report_grade(diff->after) > ULP_ACCURATE)
+        return _("The original has no fault under its own settings, but this device has one.");
     if (fault != NULL)
         return summarize_fault(diff, fault);
     if (diff->worse)

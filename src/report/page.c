@@ -95,7 +95,7 @@ static void put_wrapped(UlpTextPage *page, size_t indent, UlpInk ink, const char
         start += strlen(word);
         const bool overflows = used > 0 && used + width_of(word) > room;
         if (overflows) {
-            put(page, ink, line->str);
+            put(page, ink, g_strchomp(line->str));
             end_line(page);
             pad(page, indent);
             g_string_truncate(line, used = 0);

@@ -90,6 +90,22 @@ static void test_diff_status(void)
     g_assert_cmpint(alone->status, ==, 2);
 }
 
+static void test_replay_errors(void)
+{
+    const char *path = test_scratch("later.ulpscope.json");
+    g_autoptr(UlpReport) report = ulp_report_new();
+    g_assert_true(ulp_report_save(report, path, NULL));
+    g_autoptr(TestCommand) empty = test_cli("replay %s", path);
+    g_assert_cmpint(empty->status, ==, 2);
+    test_assert_contains(empty->err, "nothing that can be run again");
+
+    g_ptr_array_add(report->requests, ulp_request_new("later\033[2J"));
+    g_assert_true(ulp_report_save(report, path, NULL));
+    g_autoptr(TestCommand) unknown = test_cli("replay %s", path);
+    g_assert_cmpint(unknown->status, ==, 2);
+    test_assert_contains(unknown->err, "has no probe “later\ufffd[2J”");
+}
+
 static void test_bug_report_command_runs(void)
 {
     const char *saved = test_scratch("a.ulpscope.json");
@@ -167,6 +183,7 @@ int main(int argc, char **argv)
     g_test_add_func("/commands/export-options", test_export_options);
     g_test_add_func("/commands/export-refusals", test_export_refusals);
     g_test_add_func("/commands/diff-status", test_diff_status);
+    g_test_add_func("/commands/replay-errors", test_replay_errors);
     g_test_add_func("/commands/bug-report-command-runs", test_bug_report_command_runs);
     g_test_add_func("/commands/schema", test_schema);
     return g_test_run();

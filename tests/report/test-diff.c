@@ -96,6 +96,19 @@ static void test_new_fault_is_worse(void)
     g_assert_cmpuint(opened->results->len, ==, 2);
 }
 
+static void test_dormant_fault_hides_nothing(void)
+{
+    g_autoptr(UlpReport) before = test_report_on(ULP_API_OPENCL, "Card", "1.0");
+    g_autoptr(UlpReport) after = test_report_on(ULP_API_OPENCL, "Other card", "1.0");
+    test_add_graded(before, "erf(x)", "-cl-fast-relaxed-math", 7, ULP_BROKEN,
+                    ULP_CAUSE_RELAXED_FUNCTION);
+    ((UlpFinding *)before->findings->pdata[0])->in_force = false;
+    test_add_graded(after, "erf(x)", "-cl-fast-relaxed-math", 1, ULP_ACCURATE, ULP_CAUSE_NONE);
+    test_add_graded(after, "exp(x)", "", 7, ULP_BROKEN, ULP_CAUSE_OPTIMIZER);
+    g_autoptr(UlpDiff) replay = ulp_diff_new(before, after, true);
+    test_assert_contains(replay->summary, "this device has one");
+}
+
 static void test_one_bit_in_a_column(void)
 {
     g_autoptr(UlpReport) before = test_full_report("text");
@@ -115,6 +128,7 @@ int main(int argc, char **argv)
     g_test_add_func("/diff/pairs-across-apis", test_pairs_across_apis);
     g_test_add_func("/diff/changed-flags", test_changed_flags);
     g_test_add_func("/diff/new-fault-is-worse", test_new_fault_is_worse);
+    g_test_add_func("/diff/dormant-fault-hides-nothing", test_dormant_fault_hides_nothing);
     g_test_add_func("/diff/one-bit-in-a-column", test_one_bit_in_a_column);
     return g_test_run();
 }
