@@ -57,6 +57,8 @@ static char *fix_summary(const UlpExamination *examination, const UlpFault *faul
     const char *flags = cure->row->flags;
     if (application != NULL && g_strcmp0(application->current, flags) == 0)
         return g_strdup_printf(_("Go back to %s’s current default."), application->title);
+    if (*flags == '\0' && !fault->in_force)
+        return g_strdup_printf(_("Leave %s off."), fault->row->flags);
     if (*flags == '\0')
         return g_strdup(_("Build with no flags."));
     return g_strdup_printf(_("Build with %s instead."), flags);

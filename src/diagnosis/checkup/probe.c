@@ -117,9 +117,13 @@ static void explain_untested(Checkup *checkup, const UlpHardware *hardware)
     g_autoptr(GPtrArray) findings = ulp_untested_findings(&inventory);
 
     /* Where the system shows no GPU either, a CPU driver's verdict is what was asked for. */
-    const bool on_cpu = checkup->devices->len == 0 ||
-                        ulp_device_info(checkup->devices->pdata[0])->api == ULP_API_CPU;
-    UlpReport *report = hardware->gpus->len > 0 || on_cpu ? checkup->opening : checkup->closing;
+    bool has_device = false;
+    for (guint i = 0; i < checkup->offered->len; i++) {
+        const UlpDeviceInfo *info = checkup->offered->pdata[i];
+        has_device |= suits(checkup, info) && *info->unusable == '\0';
+    }
+    UlpReport *report =
+        hardware->gpus->len > 0 || !has_device ? checkup->opening : checkup->closing;
     for (guint i = 0; i < findings->len; i++)
         ulp_report_add_finding(report, findings->pdata[i]);
     if (hardware->gpus->len > 0) {
