@@ -168,6 +168,7 @@ static bool read_symbol(Lexer *lexer)
         {"."},       {"−", "-"}, {"×", "*"}, {"·", "*"}, {"≤", "<="}, {"≥", ">="}, {"≠", "!="},
     };
     if (*lexer->at == '%')
+        /* xgettext:no-c-format */
         return fail(lexer, _("The % operator differs between languages. Write fmod(a, b) for "
                              "C's and Julia's, or mod(a, b) for Python's."));
     if (g_str_has_prefix(lexer->at, "++"))
