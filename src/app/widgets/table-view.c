@@ -111,7 +111,10 @@ static GtkWidget *grid_new(const UlpTable *table, UlpType type)
 static void set_up_cell(GtkListItemFactory *factory G_GNUC_UNUSED, GtkListItem *item,
                         const UlpColumn *column)
 {
-    gtk_list_item_set_child(item, cell_new(column, ""));
+    GtkWidget *cell = cell_new(column, "");
+    gtk_label_set_xalign(GTK_LABEL(cell),
+                         0); /* under its heading, which a column view puts there */
+    gtk_list_item_set_child(item, cell);
 }
 
 static void bind_cell(GObject *factory, GtkListItem *item, const UlpColumn *column)
