@@ -118,7 +118,7 @@ void ulp_legend_assign(UlpFrame *frame, const UlpTheme *theme)
             frame->pens[i].dash = ticks++ % 4;
         /* A whole bar in the text's colour would outweigh the rest, and hide its error bar. */
         if (trace->series->style == ULP_STYLE_BARS && role == ULP_ROLE_EXACT)
-            frame->pens[i].colour = theme->outline;
+            frame->pens[i].colour = theme->quiet_fill;
     }
 }
 

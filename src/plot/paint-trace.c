@@ -60,7 +60,7 @@ static void paint_dots(const Painter *painter)
                            large ? 4.8 : 3.2);
             continue;
         }
-        if (points->len <= MOST_SHAPED_DOTS)
+        if (points->len <= MOST_SHAPED_DOTS && painter->trace->series->role != ULP_ROLE_BACKDROP)
             ulp_symbol_path(painter->pen->symbol, cr, point.x, point.y, radius);
         else
             cairo_rectangle(cr, round(point.x) - 1, round(point.y) - 1, 2, 2);

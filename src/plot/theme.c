@@ -33,6 +33,7 @@ UlpTheme ulp_theme_new(const UlpPlotLook *look)
     theme.faint_text = mix(theme.text, theme.background, strong ? 0 : 0.3);
     theme.grid = mix(theme.panel, theme.text, strong ? 0.25 : 0.075);
     theme.outline = mix(theme.panel, theme.text, strong ? 0.9 : 0.24);
+    theme.quiet_fill = mix(theme.panel, theme.text, 0.45);
     theme.grades[ULP_ACCURATE] = theme.faint_text;
     theme.grades[ULP_DEGRADED] = pick(&theme, 0x9c6500, 0xf3c04a);
     theme.grades[ULP_BROKEN] = pick(&theme, 0xc4202e, 0xff8078);

@@ -10,7 +10,7 @@ typedef struct {
 typedef struct {
     bool dark, high_contrast;
     double em; /* the size of ordinary text, which all spacing follows */
-    UlpColour background, panel, text, faint_text, grid, outline;
+    UlpColour background, panel, text, faint_text, grid, outline, quiet_fill;
     UlpColour grades[3]; /* by UlpGrade */
 } UlpTheme;
 
