@@ -28,6 +28,7 @@ struct _UlpFindingView {
     GtkBox *details;
 
     UlpFinding *finding;
+    bool shows_steps;
 };
 
 G_DEFINE_FINAL_TYPE(UlpFindingView, ulp_finding_view, GTK_TYPE_BOX)
@@ -105,11 +106,19 @@ static GtkWidget *steps_new(char *const *steps)
     return grid;
 }
 
-static void add_fix_details(GtkBox *box, const UlpFix *fix)
+/* A fault's one-line snippet is never folded away, since the fix's summary may point to it. */
+static bool has_brief_snippet(const UlpFinding *finding)
+{
+    const UlpFix *fix = finding->fix;
+    return finding->in_force && finding->grade > ULP_ACCURATE && fix != NULL &&
+           fix->steps == NULL && fix->snippet != NULL && strchr(fix->snippet, '\n') == NULL;
+}
+
+static void add_fix_details(GtkBox *box, const UlpFix *fix, bool with_snippet)
 {
     if (fix->steps != NULL && fix->steps[0] != NULL)
         gtk_box_append(box, steps_new(fix->steps));
-    if (fix->snippet != NULL)
+    if (fix->snippet != NULL && with_snippet)
         gtk_box_append(box, ulp_snippet_new(fix->snippet));
     g_autoptr(GString) proof =
         g_string_new(fix->verified ? _("This fix was run, and the fault was gone.")
@@ -145,8 +154,8 @@ static void on_unfold(UlpFindingView *self)
 {
     const bool open = gtk_toggle_button_get_active(self->unfold);
     if (open && gtk_widget_get_first_child(GTK_WIDGET(self->details)) == NULL) {
-        if (self->finding->fix != NULL && !gtk_widget_get_visible(GTK_WIDGET(self->how_to_fix)))
-            add_fix_details(self->details, self->finding->fix);
+        if (self->finding->fix != NULL && !self->shows_steps)
+            add_fix_details(self->details, self->finding->fix, !has_brief_snippet(self->finding));
         add_evidence(self->details, self->finding);
     }
     gtk_widget_set_visible(GTK_WIDGET(self->details), open);
@@ -186,9 +195,12 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
     const bool shows_steps = leads_on || (!folded && finding->fix != NULL);
     const bool folds_evidence = folded || (shows_steps && finding->detail != NULL &&
                                            strlen(finding->detail) > LONGEST_OPEN_EVIDENCE);
-    gtk_widget_set_visible(GTK_WIDGET(self->how_to_fix), shows_steps);
+    gtk_widget_set_visible(GTK_WIDGET(self->how_to_fix), shows_steps || has_brief_snippet(finding));
+    self->shows_steps = shows_steps;
     if (shows_steps)
-        add_fix_details(self->how_to_fix, finding->fix);
+        add_fix_details(self->how_to_fix, finding->fix, true);
+    else if (has_brief_snippet(finding))
+        gtk_box_append(self->how_to_fix, ulp_snippet_new(finding->fix->snippet));
     gtk_widget_set_visible(GTK_WIDGET(self->unfold), folds_evidence);
     gtk_toggle_button_set_active(self->unfold, !folds_evidence);
     return GTK_WIDGET(self);
