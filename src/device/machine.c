@@ -271,6 +271,16 @@ static bool concerns(const Entry *entry, const char *id)
            (api != ULP_API_CC || g_str_has_suffix(id, entry->status.library));
 }
 
+/* Drivers are slow to start, so those that may all be needed start together. */
+static void ask_all_of(UlpMachine *machine, UlpApi api)
+{
+    for (guint i = 0; i < machine->entries->len; i++) {
+        Entry *entry = machine->entries->pdata[i];
+        if (entry->status.api == api)
+            ask(machine, entry);
+    }
+}
+
 UlpDevice *ulp_machine_find(UlpMachine *machine, const char *id, GCancellable *cancellable,
                             GError **error)
 {
@@ -279,6 +289,8 @@ UlpDevice *ulp_machine_find(UlpMachine *machine, const char *id, GCancellable *c
         Entry *entry = machine->entries->pdata[i];
         if (!concerns(entry, id))
             continue;
+        if (entry->status.api == ULP_API_OPENCL && g_strcmp0(id, "opencl:0") != 0)
+            ask_all_of(machine, ULP_API_OPENCL);
         if (!await_answer(machine, entry, cancellable, error))
             return NULL;
         for (guint j = 0; j < entry->devices->len; j++) {

@@ -5,6 +5,7 @@
 #include "model/flags.h"
 #include "probe/formula-kernel.h"
 #include "probe/limit.h"
+#include "probe/sweep/reference.h"
 
 #include <fenv.h>
 #include <glib/gi18n.h>
@@ -266,7 +267,9 @@ static void weigh_rounding(const Case *each)
     if (uses_library(each) && ulp_same(each->got, rounded))
         conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
                  g_strdup(_("The CPU gives the same bits with correctly rounded functions.")));
-    else if (uses_library(each) && ulp_error(type, each->got, exact) <= USUAL_ULPS * expected)
+    else if (uses_library(each) && (ulp_error(type, each->got, exact) <= USUAL_ULPS * expected ||
+                                    fabsl(each->got - exact) <=
+                                        ulp_formula_rounding_reach(each->formula, type, each->row)))
         conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
                  g_strdup(_("No setting removes the difference, and it is of the size that another "
                             "math library makes.")));

@@ -130,7 +130,9 @@ static void test_relaxed_domain(UlpDevice *device, TestBackEnd back_end)
         test_measure(device, test_request("sweep", device, flag, "formula", "sin(x)", "range",
                                           "-1e7:1e7", "spacing", "bits", NULL));
     g_assert_cmpint(sweep->grade, ==, ULP_BROKEN);
-    g_assert_cmpint(sweep->promised_grade, ==, ULP_ACCURATE);
+    /* From -pi to pi the error is near 2^-21, which is 4e-4 of the floor of 1e-3. */
+    g_assert_cmpint(sweep->promised_grade, ==, ULP_DEGRADED);
+    g_assert_cmpfloat(fabs(ulp_sweep_witness(sweep, false)->input), <=, M_PI);
     g_assert_cmpint(sweep->verdict, ==, ULP_LIMIT_WITHIN);
 }
 
