@@ -6,6 +6,7 @@
 #include <glib/gi18n.h>
 
 static const UlpExample examples[] = {
+    {"h100-checkup", N_("A check-up"), N_("An NVIDIA H100 with fast math switched on")},
     {"h100-fast-sin", N_("Fast math and large angles"),
      N_("On an NVIDIA H100, the fast sin goes wrong far from zero")},
     {"intel-gelu", N_("A relaxed erf"), N_("On Intel's CPU runtime, fast math breaks GELU")},

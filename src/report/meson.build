@@ -5,6 +5,7 @@ core_sources += files('changes.c', 'csv.c', 'diff-output.c', 'diff.c', 'examples
                       'wording.c')
 
 # The reports that examples.c lists.
-foreach example : ['h100-fast-sin', 'h100-neuron', 'h100-sums', 'h100-tracks', 'intel-gelu']
+foreach example : ['h100-checkup', 'h100-fast-sin', 'h100-neuron', 'h100-sums', 'h100-tracks',
+                   'intel-gelu']
   resources += 'data/examples/' + example + '.ulpscope.json'
 endforeach

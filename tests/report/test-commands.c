@@ -14,7 +14,7 @@ static const char *project_file(const char *path)
 
 #define INTEL_GELU project_file("data/examples/intel-gelu.ulpscope.json")
 #define POCL_GELU project_file("docs/figures/reports/pocl-gelu.ulpscope.json")
-#define H100_CHECK_UP project_file("data/examples/h100-fast-sin.ulpscope.json")
+#define H100_SWEEP project_file("data/examples/h100-fast-sin.ulpscope.json")
 
 static char *contents_of(const char *path)
 {
@@ -29,13 +29,16 @@ static void test_needs_no_driver(void)
     static const char *const files[][2] = {{"a.png", "\x89PNG"}, {"a.SVG", "<?xml"},
                                            {"a.pdf", "%PDF"},    {"a.md", "### "},
                                            {"a.c", "/* Shows"},  {"a.csv", "witnesses.what,"}};
-    g_autoptr(TestCommand) shown = test_cli("ULPSCOPE_WORKER=absent show %s", H100_CHECK_UP);
+    g_autoptr(TestCommand) shown = test_cli("ULPSCOPE_WORKER=absent show %s", H100_SWEEP);
     g_assert_cmpint(shown->status, ==, 0);
     test_assert_contains(shown->out, "NVIDIA H100");
+    g_autoptr(TestCommand) check_up = test_cli(
+        "ULPSCOPE_WORKER=absent show %s", project_file("data/examples/h100-checkup.ulpscope.json"));
+    test_assert_contains(check_up->out, "--use_fast_math (in force)");
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         const char *path = test_scratch(files[i][0]);
         g_autoptr(TestCommand) exported =
-            test_cli("ULPSCOPE_WORKER=absent export %s %s --dark", H100_CHECK_UP, path);
+            test_cli("ULPSCOPE_WORKER=absent export %s %s --dark", H100_SWEEP, path);
         g_assert_cmpint(exported->status, ==, 0);
         g_autofree char *text = contents_of(path);
         g_assert_true(g_str_has_prefix(text, files[i][1]));
