@@ -45,7 +45,6 @@ static const struct {
     {UNSAFE, TEST_NVIDIA_OPENCL, ULP_CASE_FLUSHES_RESULTS, 1, 0},
     {UNSAFE, TEST_NVIDIA_OPENCL, ULP_CASE_SIN, -0.4713967, 1e-7},
     {RELAXED, TEST_OPENCL, ULP_CASE_LOSES_TWO_SUM, 1, 0},
-    {RELAXED, TEST_POCL, ULP_CASE_DIVISIONS, 28, 3},
     {RELAXED, TEST_INTEL, ULP_CASE_DIVISIONS, 11, 3},
     {RELAXED, CPU_DRIVERS, ULP_CASE_DETECTS_NAN, 0, 0},
     {RELAXED, TEST_NVIDIA_OPENCL, ULP_CASE_DETECTS_NAN, 1, 0},
@@ -86,6 +85,17 @@ static void as_measured_elsewhere(UlpDevice *device, TestBackEnd back_end)
             g_test_fail_printf("%s with “%s” is %.9g, not %.9g", ulp_case_key(facts[i].id), flags,
                                answer, facts[i].answer);
     }
+}
+
+/* Later versions divide correctly under this flag. */
+static void pocl_3_approximates_division(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    if (!g_str_has_prefix(ulp_device_info(device)->driver, "3.")) {
+        g_test_skip("the figure is known for PoCL 3 only");
+        return;
+    }
+    const UlpAnswers answers = answers_under(device, RELAXED, ULP_FMA_DEFAULT, ULP_F32);
+    g_assert_cmpfloat_with_epsilon(answers.answers[ULP_CASE_DIVISIONS], 28, 3);
 }
 
 static void fma_off_in_f64_is_by_the_book(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
@@ -132,6 +142,7 @@ int main(int argc, char **argv)
     test_checkup_init(&argc, &argv);
     test_add_on_devices("/behaviour/as-measured-elsewhere", TEST_EVERY_BACK_END,
                         as_measured_elsewhere);
+    test_add_on_devices("/behaviour/approximate-division", TEST_POCL, pocl_3_approximates_division);
     test_add_on_devices("/behaviour/fma-off-in-f64", TEST_EVERY_BACK_END,
                         fma_off_in_f64_is_by_the_book);
     g_test_add_func("/behaviour/idle-flag-and-false-claim", idle_flag_and_false_claim);
