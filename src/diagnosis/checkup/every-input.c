@@ -56,8 +56,10 @@ static bool fits(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects
 {
     g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
     const double build = time_sweep(lab, request, "1:4", fmin(most_build_seconds, seconds));
-    return build < seconds &&
-           build + time_sweep(lab, request, "all", most_trial_seconds) * subjects->len < seconds;
+    /* OpenCL drivers may build one program at a time, and each function needs one more. */
+    const double builds = lab->info->api == ULP_API_OPENCL ? build * subjects->len : build;
+    return builds < seconds &&
+           builds + time_sweep(lab, request, "all", most_trial_seconds) * subjects->len < seconds;
 }
 
 bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error)

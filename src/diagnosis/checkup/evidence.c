@@ -19,7 +19,7 @@ UlpResult *ulp_evidence_figures(const UlpSweep *sweep)
 
 UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSweep *sweep)
 {
-    if (sweep->exhaustive || lab->given_up != NULL)
+    if (lab->given_up != NULL)
         return ulp_evidence_figures(sweep);
     g_autoptr(UlpSweep) plotted =
         ulp_sweep_measure(&lab->job, lab->device, sweep->request, ULP_SWEEP_PLOTTED, NULL);
@@ -27,8 +27,9 @@ UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSwe
         return ulp_evidence_figures(sweep);
     g_autoptr(UlpRequest) on_cpu = ulp_request_against(sweep->request);
     g_autoptr(UlpSweep) against =
-        lab != cpu ? ulp_sweep_measure(&cpu->job, cpu->device, on_cpu, ULP_SWEEP_PLOTTED, NULL)
-                   : NULL;
+        lab != cpu && !sweep->exhaustive
+            ? ulp_sweep_measure(&cpu->job, cpu->device, on_cpu, ULP_SWEEP_PLOTTED, NULL)
+            : NULL;
     return without_listings(ulp_sweep_to_result(plotted, against));
 }
 

@@ -5,7 +5,8 @@
 #include "model/finding.h"
 
 /* The sweep as a result with its curve beside the CPU's, for which it is run again. Where that
- * fails, and for every input, the result has only the figures. */
+ * fails, the result has only the figures. Every input would take the CPU too long, so that curve
+ * stands alone. */
 UlpResult *ulp_evidence_curve(const UlpLab *lab, const UlpLab *cpu, const UlpSweep *sweep);
 
 /* The figures and witnesses alone, which take little room in a report. */

@@ -112,10 +112,23 @@ static bool measure_in_force(UlpExamination *self, GError **error)
     return false;
 }
 
+static void prepare_behaviour(const UlpExamination *self)
+{
+    g_autoptr(UlpRequest) request = ulp_request_copy(self->request);
+    request->type = ULP_F32;
+    request->fma = ULP_FMA_DEFAULT;
+    for (guint i = 0; self->scope->f32 && i < self->rows->len; i++) {
+        ulp_request_set_flags(request, ((const UlpRow *)self->rows->pdata[i])->flags);
+        ulp_cases_prepare(self->lab->device, request);
+    }
+}
+
 static bool measure_grid(UlpExamination *self, GError **error)
 {
+    ulp_lab_spread(self->lab, self->rows);
     for (guint i = 0; i < self->rows->len; i++)
         ulp_lab_prepare(self->lab, self->rows->pdata[i], self->lab->subjects);
+    prepare_behaviour(self);
     if (!ulp_lab_measure(self->cpu, self->cpu_row, self->cpu->subjects, error))
         return false;
     for (guint i = 0; i < self->rows->len; i++) {

@@ -12,6 +12,7 @@ enum {
     /* The rest of a row is given up after so many failures one after the other. */
     MOST_FAILURES_IN_A_ROW = 4,
     MOST_HANGS = 3,
+    MOST_BENCHES = 11,
 };
 
 /* As many as Ansel's probe takes, so that the figures are the same. */
@@ -42,7 +43,8 @@ UlpLab *ulp_lab_new(const UlpJob *job, UlpDevice *device, const UlpScope *scope)
                     .device = device,
                     .info = ulp_device_info(device),
                     .subjects = g_ptr_array_new_with_free_func(g_free),
-                    .rows = g_ptr_array_new()};
+                    .rows = g_ptr_array_new(),
+                    .benches = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_device_unref)};
     if (scope->f32)
         add_subjects(lab, scope->entries, ULP_F32);
     if (scope->f64)
@@ -67,6 +69,7 @@ void ulp_lab_free(UlpLab *lab)
     for (guint i = 0; i < lab->rows->len; i++)
         row_free(lab->rows->pdata[i], lab->subjects->len);
     g_ptr_array_unref(lab->rows);
+    g_ptr_array_unref(lab->benches);
     g_ptr_array_unref(lab->subjects);
     g_clear_error(&lab->given_up);
     g_free(lab);
@@ -80,7 +83,7 @@ UlpRow *ulp_lab_row(UlpLab *lab, const char *flags, UlpFma fma)
             return row;
     }
     UlpRow *row = g_new(UlpRow, 1);
-    *row = (UlpRow){g_strdup(flags), fma, g_new0(UlpCell, lab->subjects->len)};
+    *row = (UlpRow){g_strdup(flags), fma, g_new0(UlpCell, lab->subjects->len), lab->device};
     g_ptr_array_add(lab->rows, row);
     return row;
 }
@@ -121,6 +124,24 @@ static bool is_due(const UlpRow *row, const UlpSubject *subject, UlpPass pass, b
            (pass != ULP_PASS_EVERY || every || subject->needs_every_input);
 }
 
+void ulp_lab_spread(UlpLab *lab, const GPtrArray *rows)
+{
+    /* A worker's context takes up to half a gigabyte of the GPU's memory. */
+    const uint64_t by_memory = lab->info->memory >> 32;
+    const uint64_t room = MIN(MIN(g_get_num_processors() * 3 / 4, by_memory), MOST_BENCHES);
+    if (!lab->info->gpu || lab->info->api != ULP_API_OPENCL || room < 2)
+        return;
+    size_t dealt = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        UlpRow *row = rows->pdata[i];
+        if (!is_due(row, lab->subjects->pdata[0], ULP_PASS_USUAL, false))
+            continue;
+        if (lab->benches->len < room)
+            g_ptr_array_add(lab->benches, ulp_device_isolate(lab->device));
+        row->device = lab->benches->pdata[dealt++ % lab->benches->len];
+    }
+}
+
 void ulp_lab_prepare(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects)
 {
     for (UlpType type = ULP_F32; type <= ULP_F64 && lab->given_up == NULL; type++) {
@@ -131,7 +152,7 @@ void ulp_lab_prepare(const UlpLab *lab, const UlpRow *row, const GPtrArray *subj
                 g_ptr_array_add(requests, ulp_lab_request(lab, row, subject, ULP_PASS_USUAL));
         }
         if (requests->len > 0)
-            ulp_sweep_prepare_all(lab->device, requests);
+            ulp_sweep_prepare_all(row->device, requests);
     }
 }
 
@@ -158,7 +179,7 @@ static bool measure_cell(const Batch *batch, const UlpSubject *subject, GError *
                 g_ptr_array_add(earlier, other);
         }
         cell->sweeps[pass] =
-            ulp_sweep_measure_again(&lab->job, lab->device, request, earlier, error);
+            ulp_sweep_measure_again(&lab->job, batch->row->device, request, earlier, error);
         if (cell->sweeps[pass] == NULL)
             return false;
     }
@@ -185,6 +206,8 @@ static bool finish_one_by_one(const Batch *batch, GError **error)
     UlpLab *lab = batch->lab;
     const GError *last = NULL;
     unsigned failures = 0;
+    /* A bench may have failed only because it is one worker too many. */
+    batch->row->device = lab->device;
     for (guint i = 0; i < batch->subjects->len; i++) {
         const UlpSubject *subject = batch->subjects->pdata[i];
         UlpCell *cell = &batch->row->cells[subject->index];

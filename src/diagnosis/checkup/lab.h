@@ -29,7 +29,8 @@ typedef struct {
 typedef struct {
     char *flags;
     UlpFma fma;
-    UlpCell *cells; /* one for each subject */
+    UlpCell *cells;    /* one for each subject */
+    UlpDevice *device; /* the lab's, or one of its benches */
 } UlpRow;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     const UlpDeviceInfo *info;
     GPtrArray *subjects; /* UlpSubject: f32 first; none in a type that the device lacks */
     GPtrArray *rows;     /* UlpRow */
+    GPtrArray *benches;  /* UlpDevice: the same device behind more workers */
     GError *given_up;    /* the driver has hung too often to be asked again */
     unsigned hangs;
 } UlpLab;
@@ -55,6 +57,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpLab, ulp_lab_free)
 
 /* The row for these settings, however they are spelt; a new one has empty cells. */
 UlpRow *ulp_lab_row(UlpLab *lab, const char *flags, UlpFma fma);
+
+/* Some GPU drivers build one program at a time in each process. Where the host and the GPU have
+ * room for more workers, this deals the `rows` (UlpRow) that are still empty out among some. */
+void ulp_lab_spread(UlpLab *lab, const GPtrArray *rows);
 
 /* Starts the builds for the `subjects` (UlpSubject) without waiting. */
 void ulp_lab_prepare(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects);
