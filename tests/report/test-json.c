@@ -70,8 +70,8 @@ static void test_promised_keys(void)
         "\"first_difference\": null,",
         "\"fix\": null",
         "\"parameters\": {\"order\": \"text\"},",
-        "\"measure\": "
-        "[0,0,null,null,null,5e-324,1.7976931348623157e308,0.30000000000000004,0.000244,",
+        "\"measure\": [0,0,null,null,null,5e-324,",
+        "1.7976931348623157e308,0.30000000000000004,0.000244,",
         "\"float\": [\"0x0p+0\",\"-0x0p+0\",\"nan\",\"inf\",\"-inf\",",
     };
     g_autoptr(UlpReport) report = test_full_report("text");
