@@ -71,11 +71,12 @@ static void test_both_cpu_drivers(void)
     g_assert_cmpuint(g_strv_length(by_intel), ==, 2);
 }
 
+/* Meson puts the CUDA stand-in's folder on the library path, so that must find no GPU either. */
 static void test_without_any_driver(void)
 {
     g_autoptr(TestCommand) command =
-        test_cli("OCL_ICD_VENDORS=/absent OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= sweep exp "
-                 "--samples 100 --json");
+        test_cli("OCL_ICD_VENDORS=/absent OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= "
+                 "STAND_IN_FAULT=cuInit:100 sweep exp --samples 100 --json");
     g_assert_cmpint(command->status, ==, 0);
     g_assert_cmpstr(test_json_text(command, "results.0.device"), ==, "cpu");
 }
