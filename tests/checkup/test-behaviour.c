@@ -34,7 +34,8 @@ static const struct {
     {"", TEST_NVIDIA_OPENCL, ULP_CASE_DIVISIONS, 29.5, 3},
     {"", TEST_NVIDIA_OPENCL, ULP_CASE_FLOOR, 0, 0},
     {"", NVIDIA, ULP_CASE_UNSIGNED_OF_NEGATIVE, 0, 0},
-    {"", CPU_DRIVERS, ULP_CASE_UNSIGNED_OF_NEGATIVE, 4294967293, 0},
+    /* AVX2 wraps around to 4294967293, and AVX-512 gives 4294967295. */
+    {"", CPU_DRIVERS, ULP_CASE_UNSIGNED_OF_NEGATIVE, 4294967294, 1},
     {"-cl-denorms-are-zero", TEST_OPENCL, ULP_CASE_FLUSHES_INPUTS, 1, 0},
     {"-cl-denorms-are-zero", TEST_OPENCL, ULP_CASE_FLUSHES_RESULTS, 1, 0},
     {"-cl-fp32-correctly-rounded-divide-sqrt", TEST_NVIDIA_OPENCL, ULP_CASE_DIVISIONS, 0, 0},

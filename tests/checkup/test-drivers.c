@@ -47,6 +47,7 @@ static void plain_check_lists_it_as_not_in_force(UlpDevice *device,
     const char *rest = strstr(command->out, "Only if switched on");
     g_assert_nonnull(rest);
     test_assert_contains(rest, "with " RELAXED ", the function GELU is wrong");
+    test_assert_contains(rest, "No documented limit applies to a formula");
 }
 
 static void older_ansel_is_harmless(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)

@@ -126,6 +126,27 @@ static GPtrArray *subjects_standing(const UlpFault *fault, Standing wanted)
     return subjects;
 }
 
+/* A driver is cleared only by a limit that was judged, or by a flag that lifts it. */
+static const char *without_excess(const UlpLab *lab, const UlpFault *fault)
+{
+    const UlpSubject *subject = fault->subjects->pdata[0];
+    g_autofree char *guilty = g_strjoinv(" ", fault->guilty);
+    const UlpLicence licence =
+        ulp_flags_licence(lab->info->api, guilty) & ~(ULP_MAY_FLUSH | ULP_MAY_IGNORE_ZERO_SIGN);
+    if (licence == ULP_MAY_NARROW_LITERALS && subject->type == ULP_F64 &&
+        !subject->is_one_operation)
+        return _("The flag shortens the formula’s constants, which is what it is for.");
+    if (!subject->is_one_operation)
+        return _("No documented limit applies to a formula of several operations. Only the "
+                 "functions in it, tested one by one, can show whether the driver is at fault.");
+    if (licence == 0)
+        return _("No flag excuses this, so it is worth reporting to the driver’s makers.");
+    if (ulp_fault_sweep(fault, 0)->verdict == ULP_LIMIT_WITHIN)
+        return _("No documented limit is exceeded: the flag is doing what it may do.");
+    return _("Under this flag, the documentation sets no limit for this, so the driver breaks no "
+             "promise.");
+}
+
 static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFinding *finding)
 {
     g_autoptr(GPtrArray) breaking = subjects_standing(fault, BREAKS_LIMIT);
@@ -149,16 +170,8 @@ static void add_responsibility(const UlpLab *lab, const UlpFault *fault, UlpFind
               "which is worth reporting to its makers."),
             lab->info->version, names);
     }
-    if (breaking->len > 0 || newer->len > 0)
-        return;
-    g_autofree char *guilty = g_strjoinv(" ", fault->guilty);
-    const bool is_licensed = (ulp_flags_licence(lab->info->api, guilty) &
-                              ~(ULP_MAY_FLUSH | ULP_MAY_IGNORE_ZERO_SIGN)) != 0;
-    ulp_finding_add_paragraph(
-        finding, "%s",
-        is_licensed ? _("No documented limit is exceeded: the flag is doing what it may do.")
-                    : _("No limit is documented for this, but no flag excuses it either, so it is "
-                        "worth reporting to the driver’s makers."));
+    if (breaking->len == 0 && newer->len == 0)
+        ulp_finding_add_paragraph(finding, "%s", without_excess(lab, fault));
 }
 
 void ulp_fault_add_details(const UlpLab *lab, const UlpFault *fault, UlpFinding *finding)
