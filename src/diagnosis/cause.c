@@ -150,7 +150,8 @@ static bool is_one_operation(const Case *each)
                         g_strdup(_("The root is not the correctly rounded one.")));
     if (is_basic(operation))
         return false;
-    const UlpLimit limit = ulp_limit_find(ulp_device_info(each->device), NULL, type, operation);
+    const UlpLimit limit = ulp_limit_find(ulp_device_info(each->device), NULL, type,
+                                          ulp_operation_is_rough(operation) ? NULL : operation);
     const UlpBound *bound =
         ulp_limit_bound(&limit, each->row, ulp_formula_input_count(each->formula));
     const double ulps = ulp_error(type, each->got, exact);

@@ -31,11 +31,26 @@ static void sample_instead(UlpRequest *request, const UlpSweep *sweep)
         ulp_request_set(request, "range", "all");
 }
 
+/* For an accurate sweep, where the device and the CPU differ most tellingly, if anywhere. */
+static const UlpWitness *telling_witness(const UlpSweep *sweep)
+{
+    const UlpWitness *worst = ulp_sweep_witness(sweep, true);
+    if (sweep->grade > ULP_ACCURATE)
+        return worst;
+    if (sweep->total.counts[ULP_ODDITY_FLUSHED] > 0)
+        return &sweep->total.first[ULP_ODDITY_FLUSHED];
+    const bool as_cpu =
+        !worst->found ||
+        ulp_same(worst->got, ulp_binding_evaluate(sweep->binding, sweep->request->type,
+                                                  (UlpArithmetic){0}, worst->input));
+    return as_cpu ? &sweep->first_different : worst;
+}
+
 /* The witness is tried first, since samples could miss it. */
 static bool fault_shows(const UlpRequest *request, gpointer context, bool *shows, GError **error)
 {
     const Subject *subject = context;
-    const UlpWitness *witness = ulp_sweep_witness(subject->sweep, true);
+    const UlpWitness *witness = telling_witness(subject->sweep);
     g_autofree double *row = ulp_binding_rows(subject->sweep->binding, &witness->input, 1);
     double got = NAN;
     if (!ulp_formula_run(subject->device, subject->sweep->binding->formula, request, row, 1, &got,
@@ -48,7 +63,9 @@ static bool fault_shows(const UlpRequest *request, gpointer context, bool *shows
     sample_instead(again, subject->sweep);
     g_autoptr(UlpSweep) sweep =
         ulp_sweep_measure(&subject->job, subject->device, again, ULP_SWEEP_TOTALS, error);
-    *shows = sweep != NULL && sweep->grade > ULP_ACCURATE;
+    const bool only_flushes = subject->sweep->grade == ULP_ACCURATE;
+    *shows = sweep != NULL && (sweep->grade > ULP_ACCURATE ||
+                               (only_flushes && sweep->total.counts[ULP_ODDITY_FLUSHED] > 0));
     return sweep != NULL;
 }
 
@@ -81,6 +98,13 @@ static char *summarize(const UlpSweep *sweep)
     if (sweep->ill_conditioned)
         return g_strdup_printf(
             _("%s loses accuracy by the way it is written. The device is not at fault."), formula);
+    const uint64_t flushed = sweep->total.counts[ULP_ODDITY_FLUSHED];
+    if (flushed > 0)
+        return g_strdup_printf(
+            _("On this device, %s loses %s of its %s results, because the very smallest numbers "
+              "are taken as zero. That is permitted here, so it is not graded."),
+            formula, ulp_decimal(ULP_F64, (double)flushed).text,
+            ulp_decimal(ULP_F64, (double)sweep->inputs).text);
     if (!sweep->total.worst[ULP_METRIC_ULP].found)
         return g_strdup_printf(
             _("%s has no ordinary value in this range, so its accuracy was not measured."),
@@ -115,21 +139,6 @@ static void add_details(UlpFinding *finding, const UlpSweep *sweep, const UlpSho
         ulp_finding_add_detail(finding, "%s", sweep->device->note);
 }
 
-/* For an accurate sweep, where the device and the CPU differ most tellingly, if anywhere. */
-static const UlpWitness *telling_witness(const UlpSweep *sweep)
-{
-    const UlpWitness *worst = ulp_sweep_witness(sweep, true);
-    if (sweep->grade > ULP_ACCURATE)
-        return worst;
-    if (sweep->total.counts[ULP_ODDITY_FLUSHED] > 0)
-        return &sweep->total.first[ULP_ODDITY_FLUSHED];
-    const bool as_cpu =
-        !worst->found ||
-        ulp_same(worst->got, ulp_binding_evaluate(sweep->binding, sweep->request->type,
-                                                  (UlpArithmetic){0}, worst->input));
-    return as_cpu ? &sweep->first_different : worst;
-}
-
 static UlpFinding *diagnose(Subject *subject, UlpResult *result, GError **error)
 {
     const UlpSweep *sweep = subject->sweep;
@@ -150,7 +159,7 @@ static UlpFinding *diagnose(Subject *subject, UlpResult *result, GError **error)
     g_autoptr(UlpFinding) finding =
         ulp_finding_new(shown.cause, sweep->grade, result, "%s", summary);
     add_details(finding, sweep, &shown);
-    if (!faulty)
+    if (!faulty && shown.cause != ULP_CAUSE_FLUSH_TO_ZERO)
         return g_steal_pointer(&finding);
 
     /* The search for a fix builds many kernels, and the plot need not wait for it. */

@@ -219,3 +219,9 @@ char *ulp_limit_describe(const UlpLimit *limit)
         limit->by_size ? _("%s for sizes from %s to %s, else %s") : _("%s from %s to %s, else %s"),
         inside, ulp_brief(limit->low).text, ulp_brief(limit->high).text, outside);
 }
+
+bool ulp_operation_is_rough(const char *operation)
+{
+    return g_str_has_prefix(operation, "native_") || g_str_has_prefix(operation, "half_") ||
+           g_str_has_prefix(operation, "__");
+}

@@ -60,3 +60,6 @@ bool ulp_limit_exceeded(const UlpLimit *limit, const UlpBound *bound, UlpType ty
 
 /* Translated: "3 ULP", "2^-11 absolute from -3.142 to 3.142"; NULL if there is none. */
 char *ulp_limit_describe(const UlpLimit *limit);
+
+/* Whether it is one of a back end's own fast functions: native_exp, half_exp, __expf. */
+bool ulp_operation_is_rough(const char *operation);

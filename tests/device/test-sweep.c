@@ -1,5 +1,6 @@
 /* Sampled sweeps, on every back end that is present. */
 #include "report/json.h"
+#include "support/command.h"
 #include "sweeps.h"
 
 #include <math.h>
@@ -59,6 +60,12 @@ static void test_flush_is_counted_apart(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpfloat(sweep->total.first[ULP_ODDITY_FLUSHED].input, ==, 0x1p-126);
     g_assert_false(sweep->total.worst[ULP_METRIC_ULP].found);
     g_assert_cmpint(sweep->grade, ==, ULP_ACCURATE);
+
+    g_autoptr(UlpReport) report = test_run(sweep->request, NULL);
+    const UlpFinding *finding = report->findings->pdata[0];
+    test_assert_contains(finding->summary, "loses 2048 of its 2048 results");
+    g_assert_cmpstrv(finding->guilty_flags, ((const char *[]){flag, NULL}));
+    g_assert_cmpstr(finding->fix->flags, ==, "");
 }
 
 static void test_formula_at_fault(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
@@ -100,6 +107,16 @@ static void test_causes(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
         g_assert_cmpint(((const UlpFinding *)report->findings->pdata[0])->cause, ==,
                         cases[i].cause);
     }
+}
+
+static void test_rough_function(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(UlpRequest) request =
+        test_request("sweep", device, NULL, "formula", "half_exp(x)", "samples", "500", NULL);
+    g_autoptr(UlpReport) report = test_run(request, NULL);
+    g_assert_cmpstr(ulp_result_text(report->results->pdata[0], "limit"), ==, "within");
+    g_assert_cmpint(((const UlpFinding *)report->findings->pdata[0])->cause, ==,
+                    ULP_CAUSE_RELAXED_FUNCTION);
 }
 
 static void test_relaxed_gelu(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
@@ -160,6 +177,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/sweep/overflow-on-the-way", TEST_CPU | TEST_POCL | TEST_CUDA,
                         test_overflow_on_the_way);
     test_add_on_devices("/sweep/causes", TEST_POCL, test_causes);
+    test_add_on_devices("/sweep/rough-function", TEST_INTEL, test_rough_function);
     test_add_on_devices("/sweep/relaxed-gelu", TEST_INTEL, test_relaxed_gelu);
     test_add_on_devices("/sweep/relaxed-domain", TEST_NVIDIA_OPENCL | TEST_CUDA,
                         test_relaxed_domain);

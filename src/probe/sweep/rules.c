@@ -19,8 +19,7 @@ enum {
 static bool uses_rough_function(const UlpFormula *formula)
 {
     for (const char *const *name = ulp_formula_operations(formula); *name != NULL; name++)
-        if (g_str_has_prefix(*name, "native_") || g_str_has_prefix(*name, "half_") ||
-            g_str_has_prefix(*name, "__"))
+        if (ulp_operation_is_rough(*name))
             return true;
     return false;
 }
