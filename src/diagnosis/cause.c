@@ -5,7 +5,6 @@
 #include "model/flags.h"
 #include "probe/formula-kernel.h"
 #include "probe/limit.h"
-#include "probe/sweep/reference.h"
 
 #include <fenv.h>
 #include <glib/gi18n.h>

@@ -6,7 +6,6 @@
 #include "formula/exact.h"
 #include "number/text.h"
 #include "probe/formula-kernel.h"
-#include "probe/sweep/reference.h"
 #include "probe/sweep/rules.h"
 
 #include <glib/gi18n.h>

@@ -50,3 +50,17 @@ void ulp_formula_estimate(const UlpFormula *formula, UlpType type, bool wide, co
     else
         estimate_in_double(formula, type, inputs, count, estimates);
 }
+
+long double ulp_formula_rounding_reach(const UlpFormula *formula, UlpType type, const double *row)
+{
+    /* The estimate's bound is the same sum of roundings in a wider type. It must be that of the
+     * formula as written, and not of its stable form. */
+    UlpEstimate estimate = {0};
+    if (type == ULP_F64)
+        estimate_in_long_double(formula, type, row, 1, &estimate);
+    else
+        estimate_in_double(formula, type, row, 1, &estimate);
+    const int wider = type == ULP_F64 ? LDBL_MANT_DIG : DBL_MANT_DIG;
+    return isfinite(estimate.doubt) ? ldexpl(estimate.doubt, wider - ulp_format(type)->precision)
+                                    : 0;
+}

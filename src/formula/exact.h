@@ -30,3 +30,7 @@ char *ulp_formula_exact_text(const UlpFormula *formula, UlpType type, const doub
 /* As ulp_formula_exact, for one of graph.h's nodes. */
 long double ulp_formula_exact_at(const UlpFormula *formula, UlpType type, const double *inputs,
                                  size_t node);
+
+/* How far off a row's result may be in `type` if each function is a few ULP off, as every library
+ * may be; 0 where that cannot be told. Cancellation can make this far more than a few ULP. */
+long double ulp_formula_rounding_reach(const UlpFormula *formula, UlpType type, const double *row);

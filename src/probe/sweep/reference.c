@@ -1,6 +1,5 @@
 #include "probe/sweep/reference.h"
 
-#include <float.h>
 #include <math.h>
 
 double *ulp_binding_rows(const UlpBinding *binding, const double *xs, size_t count)
@@ -69,14 +68,4 @@ bool ulp_binding_is_plain_at(const UlpBinding *binding, double x)
         return binding->free_input == 0 ||
                (binding->inputs[0] > 0 && !g_str_has_suffix(operation, "n"));
     return !g_str_has_suffix(operation, "pi") || *operation == 'a' || fabs(x) < 0.25;
-}
-
-long double ulp_formula_rounding_reach(const UlpFormula *formula, UlpType type, const double *row)
-{
-    /* The estimate's bound is the same sum of roundings, in a wider type. */
-    UlpEstimate estimate;
-    ulp_formula_estimate(formula, type, false, row, 1, &estimate);
-    const int wider = type == ULP_F64 ? LDBL_MANT_DIG : DBL_MANT_DIG;
-    return isfinite(estimate.doubt) ? ldexpl(estimate.doubt, wider - ulp_format(type)->precision)
-                                    : 0;
 }

@@ -22,7 +22,3 @@ void ulp_estimate_refine(const UlpBinding *binding, UlpType type, double x, doub
 /* Whether the formula is one smooth operation with no isolated special points among the floats
  * that share the sign and exponent of `x`. */
 bool ulp_binding_is_plain_at(const UlpBinding *binding, double x);
-
-/* How far off a row's result may be in `type` if each function is a few ULP off, as every library
- * may be; 0 where that cannot be told. Cancellation can make this far more than a few ULP. */
-long double ulp_formula_rounding_reach(const UlpFormula *formula, UlpType type, const double *row);
