@@ -40,6 +40,7 @@ typedef struct {
     bool named;       /* those columns have names, so they are likely to be different quantities */
     bool picked;      /* the options' `column` chose among its columns; a plain list has none */
     bool lossy;       /* its compression changes the values */
+    bool whole;       /* of printed numbers, none has a fraction or an exponent */
     int last_place;   /* of printed numbers, the lowest power of ten that any digit has */
     int digits;       /* of printed numbers, the most significant digits that any has */
     GPtrArray *notes; /* char *: translated sentences on what was passed over or is missing */

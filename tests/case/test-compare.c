@@ -71,6 +71,34 @@ static void test_counts(void)
     g_assert_cmpfloat(number(wide, "max_ulp"), ==, 1);
 }
 
+static void test_digits_beyond_f32(void)
+{
+    static const char *const cases[][2] = {
+        {"361.00000000000006\n400.0", "361.0\n400.0"},
+        {"1.0000000000000002 2", "1 2"},
+        {"1.9999999999999998 3", "2 3"},
+        {"0.10000000149011613", "0.10000000149011612"},
+        {"16777217", "16777216"},
+        {"123456790", "123456792"},
+        {"1000000010", "1000000000"},
+        {"16777217 0.5", "16777216 0.5"},
+        {"1.00000013", "1.00000012"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        for (int side = 0; side < 2; side++) {
+            g_autoptr(UlpReport) report =
+                compare_texts(cases[i][side], cases[i][!side], NULL, NULL);
+            g_assert_cmpfloat(number(report, "different"), ==, 1);
+        }
+    }
+
+    /* True print-outs of f32 are still measured in its steps. The last is 2^90 at its shortest. */
+    g_autoptr(UlpReport) narrow = compare_texts("1.0000001 0.100000001 1.2379401e27",
+                                                "1.0000002 0.1 1.2379401e27", NULL, NULL);
+    g_assert_cmpfloat(number(narrow, "different"), ==, 1);
+    g_assert_cmpfloat(number(narrow, "max_ulp"), ==, 1);
+}
+
 static void test_lining_up(void)
 {
     static const struct {
@@ -126,6 +154,9 @@ static void test_printed_patterns(void)
         {"[106.590317, 0.000012]", "[106.590317, 1.23456e-5]", "printing"},
         {"[1.5, 2]", "[1.5000001, 2.0000002]", "last-digit"},
         {"[1.2346, 2.3457]", "[1.2345, 2.3457]", "scattered"},
+        {"1 1e-9 2e-9 3e-9", "1 0 0 0", "noise"},
+        {"1 1e-9 2e-9", "1 5e-9 -2e-9", "noise"},
+        {"361.00000000000006 0.123456", "361.0 0.123456", "printing"},
         {"[0.0, 1]", "[-0.0, 1]", "signed-zeros"},
         {"[1, 5e-39]", "[1, 0]", "flushed"},
         {"[1, 2]", "[1, nan]", "nan"},
@@ -245,6 +276,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/compare/counts", test_counts);
+    g_test_add_func("/compare/digits-beyond-f32", test_digits_beyond_f32);
     g_test_add_func("/compare/lining-up", test_lining_up);
     g_test_add_func("/compare/refusals", test_refusals);
     g_test_add_func("/compare/printed-patterns", test_printed_patterns);

@@ -19,6 +19,7 @@ typedef struct {
 
     int digits, last_place;
     int named_width, pattern_digits;
+    bool inexact_in_f32;
     bool beyond_f32; /* a number has digits or a size that no f32 prints with */
     bool grouped;
     bool julia;

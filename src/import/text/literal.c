@@ -172,6 +172,13 @@ static const char *scan_ending(UlpSpan text, bool julia, int *exponent, UlpLiter
     return text.start;
 }
 
+/* Fortran leaves out the letter to make room for a third digit: 1.0-100. */
+static bool is_bare_exponent(const char *p, const char *end)
+{
+    return (is_group(p, end, '-') || is_group(p, end, '+')) && p[1] != '0' &&
+           (end - p == 4 || p[4] != '.');
+}
+
 static const char *scan_decimal(UlpSpan text, UlpNotation notation, UlpLiteral *literal)
 {
     Significand significand;
@@ -201,6 +208,8 @@ static const char *scan_decimal(UlpSpan text, UlpNotation notation, UlpLiteral *
     literal->whole = decimals == 0;
     if (p < text.end && g_ascii_isalpha(*p))
         p = scan_ending((UlpSpan){p, text.end}, notation.julia, &exponent, literal);
+    else if (decimals > 0 && is_bare_exponent(p, text.end))
+        p = scan_exponent(p, text.end, &exponent);
     literal->grouped = grouped;
     literal->digits = significand.count;
     while (literal->zeros < significand.count &&

@@ -15,7 +15,7 @@ GArray *ulp_columns_new(void)
     return columns;
 }
 
-/* Nine digits tell any two f32 apart, so fewer may always have come from one. */
+/* Whether the nearest f32, printed with as many digits, would look different. */
 static bool is_beyond_f32(const UlpLiteral *literal)
 {
     const double size = fabs(literal->value);
@@ -24,9 +24,16 @@ static bool is_beyond_f32(const UlpLiteral *literal)
         return false;
     if (literal->kind == ULP_LITERAL_EXACT || isinf(narrowed) || narrowed == 0)
         return true;
-    return literal->digits - literal->zeros > FLT_DECIMAL_DIG &&
-           fabs(narrowed - size) >
-               0.5 * ulp_power_of_ten(literal->last_place + literal->zeros) + size * DBL_EPSILON;
+    const int digits = literal->digits - literal->zeros;
+    if (digits <= FLT_DIG)
+        return false;
+    int exponent = 0;
+    /* The shortest spelling of a power of two may round up where the nearest rounds down. */
+    const bool lopsided =
+        digits < FLT_DECIMAL_DIG && size > narrowed && frexp(narrowed, &exponent) == 0.5;
+    const double unit = ulp_power_of_ten(literal->last_place + literal->zeros);
+    const double reading_error = (nextafter(size, INFINITY) - size) / 2;
+    return fabs(narrowed - size) > (lopsided ? 0.75 : 0.5) * unit + reading_error;
 }
 
 static int wider(int width, int other)
@@ -51,6 +58,7 @@ static void tally_number(UlpTextColumn *column, const UlpLiteral *literal, size_
         return;
     }
     column->beyond_f32 = column->beyond_f32 || is_beyond_f32(literal);
+    column->inexact_in_f32 |= (float)literal->value != literal->value;
     column->digits = MAX(column->digits, literal->digits);
     column->last_place = MIN(column->last_place, literal->last_place);
     column->grouped |= literal->grouped;

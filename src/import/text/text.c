@@ -136,7 +136,8 @@ static bool survey(Text *text, GError **error)
 /* The chosen columns as if they were one. */
 static UlpTextColumn merge_chosen(const Text *text)
 {
-    UlpTextColumn all = {.named_width = text->scan->width, .julia = text->scan->julia};
+    UlpTextColumn all = {
+        .named_width = text->scan->width, .julia = text->scan->julia, .whole = true};
     for (guint i = 0; i < text->columns->len; i++) {
         const UlpTextColumn *column = &g_array_index(text->columns, UlpTextColumn, i);
         if (!column->chosen)
@@ -146,7 +147,9 @@ static UlpTextColumn merge_chosen(const Text *text)
         all.before_gap += column->before_gap;
         all.digits = MAX(all.digits, column->digits);
         all.pattern_digits = MAX(all.pattern_digits, column->pattern_digits);
-        all.beyond_f32 |= column->beyond_f32;
+        /* Counts and IDs mean every digit, their trailing zeros too. */
+        all.beyond_f32 |= column->beyond_f32 || (column->whole && column->inexact_in_f32);
+        all.whole &= column->whole;
         all.last_place = MIN(all.last_place, column->last_place);
         all.grouped |= column->grouped;
         all.julia |= column->julia;
@@ -182,6 +185,7 @@ static bool settle_type(Text *text, GError **error)
         origin->info.type_known = true;
     }
     origin->info.printed = all.pattern_digits == 0;
+    origin->info.whole = all.whole;
     origin->info.before_gap = all.before_gap;
     origin->info.last_place = all.last_place;
     origin->info.digits = all.digits;

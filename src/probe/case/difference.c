@@ -196,6 +196,7 @@ static inline void add_finite(UlpDifference *self, UlpBucket *bucket, UlpWitness
         return;
 
     self->ordinary++;
+    self->ordinary_steps = MAX(self->ordinary_steps, witness->steps);
     if (distance > self->record * self->peak) {
         const double share = distance / self->peak;
         if (share / self->record > self->jump_factor) {
@@ -244,7 +245,9 @@ static void add_chunk(UlpDifference *self, const UlpStretch *stretch)
         const double a = rounded[0][i];
         const double b = rounded[1][i];
         if ((Double){a}.bits == (Double){b}.bits || (isnan(a) && isnan(b))) {
-            self->below_type += !isnan(a) && !(printed && differs_only_in_print(stretch, i));
+            const bool in_print = printed && differs_only_in_print(stretch, i);
+            self->below_type += !isnan(a) && !in_print;
+            self->below_print += in_print;
             continue;
         }
         UlpWitness witness = {self->seen + i, {a, b}, NAN};

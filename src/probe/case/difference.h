@@ -10,6 +10,7 @@ typedef struct {
     UlpType type;
     bool whole;        /* whole numbers, whose step is 1 in place of a ULP */
     double full_scale; /* of an image of whole numbers; else 0 */
+    bool narrowed;     /* a side has a wider type than `type` */
     bool lossy;        /* a side's compression changed its values */
 } UlpShape;
 
@@ -78,9 +79,11 @@ typedef struct {
     size_t signed_zeros; /* of those: 0 against -0 */
     size_t in_print;     /* of those: the finer value, printed as the other was, gives the other */
     size_t below_type;   /* not among those: they were given apart, and round to the same */
+    size_t below_print;  /* like those, but the printing accounts for it */
     UlpWitness listed[ULP_LISTED_DIFFERENCES];
-    UlpWitness farthest; /* in steps */
-    UlpWitness largest;  /* in size */
+    UlpWitness farthest;   /* in steps */
+    UlpWitness largest;    /* in size */
+    double ordinary_steps; /* the most among the ordinary differences */
     double largest_difference;
     double peak;
     size_t distances[ULP_DISTANCE_BINS];

@@ -146,8 +146,11 @@ static UlpType type_of(const UlpImportInfo *info, const UlpImportInfo *other)
 {
     if (info->type_known || !other->type_known)
         return info->type;
-    const bool printed_as_f32 = info->digits >= FLT_DIG && info->digits <= FLT_DECIMAL_DIG;
-    return other->type == ULP_F64 && printed_as_f32 ? info->type : other->type;
+    const bool printed_as_f32 =
+        !info->whole && info->digits >= FLT_DIG && info->digits <= FLT_DECIMAL_DIG;
+    /* Where the other is as short and yet no f32, shortness is no sign of one. */
+    const bool printed_alike = other->element[0] == '\0' && other->digits <= FLT_DECIMAL_DIG;
+    return other->type == ULP_F64 && printed_as_f32 && !printed_alike ? info->type : other->type;
 }
 
 static void match_types(UlpPair *pair)
@@ -157,7 +160,8 @@ static void match_types(UlpPair *pair)
     UlpShape *shape = &pair->shape;
     shape->type = MIN(types[0], types[1]);
     shape->whole = is_whole(infos[0]) && is_whole(infos[1]);
-    if (types[0] != types[1])
+    shape->narrowed = types[0] != types[1];
+    if (shape->narrowed)
         note(pair, _("The two have different types, so they are compared in the narrower, %s."),
              ulp_format(shape->type)->name);
     for (int i = 0; i < 2; i++) {

@@ -43,16 +43,20 @@ static const char *explain_test(void)
              "difference.");
 }
 
-static bool find_printing(const Search *search, int digits)
+static bool add_printing(const Search *search)
 {
-    const UlpDifference *d = search->difference;
-    return digits >= FEWEST_PRINTED_DIGITS && d->in_print + d->signed_zeros == d->different &&
-           d->in_print > 0 && search->grade != ULP_BROKEN &&
-           add(search, "printing", ULP_CAUSE_NONE, ULP_ACCURATE,
+    return add(search, "printing", ULP_CAUSE_NONE, ULP_ACCURATE,
                _("To settle it, print both with 9 digits (17 for f64), or save them as .npy."),
                "%s",
                _("The two agree as far as they were printed. One has fewer digits, which suggests "
                  "that only the printing differs."));
+}
+
+static bool find_printing(const Search *search, int digits)
+{
+    const UlpDifference *d = search->difference;
+    return digits >= FEWEST_PRINTED_DIGITS && d->in_print + d->signed_zeros == d->different &&
+           d->in_print > 0 && search->grade != ULP_BROKEN && add_printing(search);
 }
 
 static bool find_reordering(const Search *search)
@@ -267,7 +271,7 @@ static void describe_rest(const Search *search)
             _("The whole numbers differ by up to %.0f. If they come from floats, that suggests a "
               "cast or a comparison that tipped the other way."),
             d->largest_difference);
-    else if (search->grade == ULP_ACCURATE && peak_steps <= LAST_DIGIT_STEPS)
+    else if (search->grade == ULP_ACCURATE && d->ordinary_steps <= LAST_DIGIT_STEPS)
         add(search, "last-digit", ULP_CAUSE_LIBRARY_ROUNDING, search->grade, explain_test(), "%s",
             _("The two differ only in their last digits. That suggests ordinary rounding, from "
               "fused multiply-adds, another math library or another order of sums."));
@@ -312,7 +316,10 @@ GArray *ulp_patterns_find(const UlpDifference *difference, const char *const nam
     const Search search = {difference, names, ulp_difference_finite_grade(difference),
                            g_array_new(FALSE, FALSE, sizeof(UlpPattern))};
     g_array_set_clear_func(search.patterns, (GDestroyNotify)pattern_clear);
-    if (difference->different == 0) {
+    if (difference->different == 0 && difference->shape.narrowed && difference->below_print > 0 &&
+        difference->below_type == 0) {
+        add_printing(&search);
+    } else if (difference->different == 0) {
         add(&search, "same", ULP_CAUSE_NONE, ULP_ACCURATE, NULL,
             ngettext("The %zu value that was compared is the same on both sides.",
                      "All %zu values that were compared are the same.", difference->shape.count),
