@@ -107,6 +107,30 @@ static void test_few_digits(void)
     g_assert_cmpfloat(ulp_result_number(enough->results->pdata[0], "digits_suffice"), ==, 1);
 }
 
+static void test_no_all_clear(void)
+{
+    static const char *const cases[][3] = {
+        {"sin(x)", "x=0.5", "0"},    {"x/3", "x=1", "0."},   {"sin(x)", "x=0.01", "0.0"},
+        {"x/3", "x=1e-5", "0.0000"}, {"sin(x)", "x=1", "1"}, {"a + b", "a=5 b=0.25", "5"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(UlpReport) report =
+            explain(NULL, cases[i][0], "f32", cases[i][1], cases[i][2], NULL);
+        g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_UNKNOWN);
+        test_assert_contains(finding_at(report, 0)->summary, "too few to tell");
+        g_assert_cmpint(ulp_report_grade(report), !=, ULP_ACCURATE);
+    }
+}
+
+static void test_halves_to_even(void)
+{
+    g_autoptr(UlpReport) tie = explain(NULL, "round(x)", "f32", "x=2.5", "2", NULL);
+    g_assert_cmpint(finding_at(tie, 0)->cause, ==, ULP_CAUSE_UNKNOWN);
+    test_assert_contains(finding_at(tie, 0)->summary, "rint");
+    g_autoptr(UlpReport) other = explain(NULL, "round(x)", "f32", "x=2.5", "7", NULL);
+    test_assert_contains(finding_at(other, 0)->summary, "race");
+}
+
 static void test_formula_at_fault(void)
 {
     g_autoptr(UlpReport) report = explain(NULL, "(1 + x) - 1", "f32", "x=1e-8", "0", NULL);
@@ -198,6 +222,8 @@ int main(int argc, char **argv)
     g_test_add_func("/explain/blame-and-steps", test_blame_and_steps);
     g_test_add_func("/explain/pair", test_pair);
     g_test_add_func("/explain/few-digits", test_few_digits);
+    g_test_add_func("/explain/no-all-clear", test_no_all_clear);
+    g_test_add_func("/explain/halves-to-even", test_halves_to_even);
     g_test_add_func("/explain/formula-at-fault", test_formula_at_fault);
     g_test_add_func("/explain/bounded", test_bounded);
     g_test_add_func("/explain/refusals", test_refusals);

@@ -52,6 +52,11 @@ static bool cpu_misses(const Case *self)
 static UlpGrade grade_of(const Case *self)
 {
     const double error = relative_error(self, self->got);
+    /* Never an all-clear; but only a whole number is likely to be as wrong as it looks. */
+    if (self->verdict->too_few)
+        return self->verdict->got.radius > 0.04
+                   ? MAX(ulp_grade_of(self->subject->type, error), ULP_DEGRADED)
+                   : ULP_DEGRADED;
     if (self->verdict->as_cpu)
         return ULP_ACCURATE;
     if (self->bad_cast)
@@ -80,7 +85,7 @@ static bool find_bad_cast(const UlpSubject *subject, unsigned *found)
 /* "cpu", "got" or "neither"; NULL where that cannot be said. */
 static const char *nearer_side(const Case *self)
 {
-    if (self->bad_cast || isnan(self->exact))
+    if (self->bad_cast || isnan(self->exact) || self->verdict->too_few)
         return NULL;
     const double own = relative_error(self, self->got);
     const double cpu = relative_error(self, self->cpu);
@@ -212,14 +217,48 @@ static void add_none(const Case *self)
                                ulp_decimal(ULP_F64, got.value).text);
 }
 
-static void add_unknown(const Case *self)
+/* Whether the user's value comes of rint in place of each round. */
+static bool fits_halves_to_even(const Case *self)
 {
-    UlpFinding *finding = add_finding(
-        self, ULP_CAUSE_UNKNOWN, self->grade,
-        _("No difference in rounding that Ulpscope knows gives your value."),
+    const UlpSubject *subject = self->subject;
+    const UlpFormula *formula = subject->formula;
+    g_autofree long double *values = g_new0(long double, formula->node_count);
+    bool ties = false;
+    for (unsigned i = 0; i <= subject->output; i++) {
+        const UlpNode *node = &formula->nodes[i];
+        const long double x[] = {values[node->operands[0]], values[node->operands[1]],
+                                 values[node->operands[2]]};
+        values[i] = node->op == ULP_OP_INPUT ? subject->inputs[node->input]
+                                             : ulp_level_compute(subject->type, node, x);
+        if (node->op == ULP_OP_CALL && g_str_equal(node->function->name, "round")) {
+            ties |= fabsl(values[i] - x[0]) == 0.5L;
+            values[i] = rintl(x[0]);
+        }
+    }
+    return ties && ulp_printed_fits(self->verdict->got, subject->type, values[subject->output]);
+}
+
+static char *describe_unknown(const Case *self)
+{
+    if (fits_halves_to_even(self))
+        return g_strdup(_("Your value fits a “round” that takes halves to the even number, as in "
+                          "Python. Write “rint” for that."));
+    if (self->verdict->too_few)
+        return g_strdup_printf(_("Your digits are too few to tell: the CPU's value rounds to them, "
+                                 "but is not exactly %s."),
+                               ulp_decimal(ULP_F64, self->got).text);
+    return g_strjoin(
+        " ", _("No difference in rounding that Ulpscope knows gives your value."),
         self->grade == ULP_ACCURATE
             ? _("It is about as accurate as the CPU's, so the inputs may have had more digits.")
-            : _("Look for a race, memory that was never written, or a wrong index."));
+            : _("Look for a race, memory that was never written, or a wrong index."),
+        NULL);
+}
+
+static void add_unknown(const Case *self)
+{
+    g_autofree char *summary = describe_unknown(self);
+    UlpFinding *finding = add_finding(self, ULP_CAUSE_UNKNOWN, self->grade, summary, NULL);
     if (self->got == 0 || isnan(self->got))
         ulp_finding_add_detail(finding, "%s",
                                _("A 0 or a NaN also comes of an array that is read as another "
@@ -348,16 +387,17 @@ void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const 
                  .cpu = (double)subject->cpu[subject->output],
                  .bad_cast = find_bad_cast(subject, &(unsigned){0})};
     const guint count = MIN(verdict->explanations->len, MOST_EXPLANATIONS);
-    self.got = verdict->as_cpu ? self.cpu
-               : count > 0     ? (double)explanation_at(&self, 0)->result
-                               : verdict->got.value;
+    self.got = verdict->too_few  ? verdict->got.value
+               : verdict->as_cpu ? self.cpu
+               : count > 0       ? (double)explanation_at(&self, 0)->result
+                                 : verdict->got.value;
     self.grade = grade_of(&self);
 
     add_values(&self, witness);
     ulp_result_add_steps(result, subject, verdict->explanations, count);
-    if (verdict->as_cpu)
+    if (verdict->as_cpu && !verdict->too_few)
         add_none(&self);
-    else if (count == 0)
+    else if (count == 0 || verdict->too_few)
         add_unknown(&self);
     add_explanations(&self, count);
     if (witness != NULL && !verdict->as_cpu)

@@ -1,5 +1,7 @@
 #include "diagnosis/explain/misread.h"
 
+#include "diagnosis/explain/allowance.h"
+
 #include <math.h>
 
 enum {
@@ -78,6 +80,30 @@ static long double evaluate(const Misreading *misreading, MixUp mix_up)
     return misreading->values[subject->output];
 }
 
+/* Whether `got` stays when the misread inputs move by about 1 %. It then shows only that they were
+ * lost or rounded away, which has many other causes. */
+static bool ignores_the_bytes(const Misreading *misreading, UlpPrinted got)
+{
+    const UlpSubject *subject = misreading->hunt->subject;
+    const UlpFormula *formula = subject->formula;
+    const UlpType type = kernel_type(misreading->mix_up);
+    const int64_t steps = INT64_C(1) << (ulp_format(type)->precision - 7);
+    g_autofree double *row = g_new(double, formula->input_count + 1);
+    g_autofree long double *values = g_new0(long double, formula->node_count);
+    for (size_t i = 0; i < formula->input_count; i++) {
+        const double read = misreading->row[i];
+        row[i] = read == ulp_round(type, subject->typed[i]) ? read : ulp_nudge(type, read, steps);
+    }
+    ulp_nodes_evaluate(formula, type, misreading->fused, row, 0, values);
+    return ulp_printed_fits(got, MAX(type, subject->type), values[subject->output]);
+}
+
+/* Small whole numbers and halves come of all kinds of fault, however many zeros follow them. */
+static bool is_commonplace(double value)
+{
+    return fabs(value) < 1000 && 2 * value == trunc(2 * value);
+}
+
 /* `result` is what the host reads, as `read_as`; NULL if it reads the kernel's own type. */
 static void consider(Misreading *misreading, double result, UlpType type, const char *read_as)
 {
@@ -89,7 +115,8 @@ static void consider(Misreading *misreading, double result, UlpType type, const 
     /* Misread bytes land anywhere, so to come near a few digits would be luck. */
     UlpPrinted got = misreading->hunt->got;
     got.radius = ulp_printed_has_digits(got, 4) ? got.radius : 0;
-    if (!ulp_printed_fits(got, MAX(type, subject->type), result))
+    if (!ulp_printed_fits(got, MAX(type, subject->type), result) ||
+        (read_as == NULL && ignores_the_bytes(misreading, got)))
         return;
     misreading->fits++;
 
@@ -158,6 +185,23 @@ static GArray *list_subsets(UlpHunt *hunt)
     return subsets;
 }
 
+/* Whether the user's value also comes of some inputs being 0, as after a lost write or copy. */
+static bool fits_lost_inputs(Misreading *misreading, const GArray *subsets)
+{
+    UlpHunt *hunt = misreading->hunt;
+    const UlpSubject *subject = hunt->subject;
+    const UlpFormula *formula = subject->formula;
+    for (guint i = 0; i < subsets->len && ulp_hunt_spend(hunt, formula->node_count / 8); i++) {
+        misreading->subset = g_array_index(subsets, uint64_t, i);
+        for (size_t k = 0; k < formula->input_count; k++)
+            misreading->row[k] = is_misread(misreading, k) ? 0 : subject->inputs[k];
+        ulp_nodes_evaluate(formula, subject->type, false, misreading->row, 0, misreading->values);
+        if (ulp_printed_fits(hunt->got, subject->type, misreading->values[subject->output]))
+            return true;
+    }
+    return false;
+}
+
 UlpExplanation *ulp_misread_search(UlpHunt *hunt)
 {
     const UlpSubject *subject = hunt->subject;
@@ -165,13 +209,15 @@ UlpExplanation *ulp_misread_search(UlpHunt *hunt)
     /* Some mix-up or other gives these for nearly any formula, and one of a minor input can pass
      * for a rounding error. */
     const double cpu = (double)subject->cpu[subject->output];
-    if (hunt->got.value == 0 || !isfinite(hunt->got.value) ||
+    if (is_commonplace(hunt->got.value) || !isfinite(hunt->got.value) ||
         fabs(hunt->got.value - cpu) <= 1e-6 * fabs(hunt->got.value))
         return NULL;
     g_autofree double *row = g_new(double, formula->input_count + 1);
     g_autofree long double *values = g_new0(long double, formula->node_count);
     g_autoptr(GArray) subsets = list_subsets(hunt);
     Misreading misreading = {.hunt = hunt, .row = row, .values = values};
+    if (fits_lost_inputs(&misreading, subsets))
+        return NULL;
     for (int fused = 0; fused < 2 && misreading.best == NULL; fused++) {
         misreading.fused = fused;
         for (guint i = 0; i < subsets->len && ulp_hunt_spend(hunt, formula->node_count); i++) {

@@ -242,14 +242,41 @@ static void search_reading(const UlpSubject *subject, GCancellable *cancellable,
     verdict->cut_short |= search.hunt.cut_short;
 }
 
-UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancellable *cancellable)
+/* Narrowing has so many forms that one of them hits a few digits by luck; a wider type has few. */
+static void prefer_wider(GPtrArray *found)
+{
+    guint narrower = G_MAXUINT;
+    for (guint i = 0; i < found->len; i++) {
+        const uint32_t causes = ulp_explanation_causes(found->pdata[i]);
+        if (causes == ULP_CAUSE_BIT(ULP_CAUSE_REDUCED_PRECISION))
+            narrower = i;
+        else if (causes == ULP_CAUSE_BIT(ULP_CAUSE_WIDER_PRECISION) && narrower < i)
+            g_ptr_array_insert(found, (int)narrower, g_ptr_array_steal_index(found, i));
+    }
+}
+
+/* 41, 41. and 41.0 are how exact values print; 41.00 was cut to a width. */
+static bool is_whole(UlpPrinted got)
+{
+    return got.radius > 0.04 && got.value == trunc(got.value);
+}
+
+/* A zero keeps no digit of the CPU's value. A whole number is believed as far as %g rounds. */
+static bool hides_difference(UlpPrinted got, long double cpu)
+{
+    const bool bare =
+        got.value == 0 || (is_whole(got) && (got.radius < 1 || !ulp_printed_has_digits(got, 3)));
+    return bare && fabsl(cpu - got.value) > 5e-6 * fabs(got.value);
+}
+
+static UlpVerdict search_readings(const UlpSubject *subject, UlpPrinted got,
+                                  GCancellable *cancellable)
 {
     UlpVerdict verdict = {
         .got = got,
         .explanations = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_explanation_free),
     };
-    /* 41, 41. and 41.0 are how exact values print; 41.00 was cut to a width. */
-    const bool whole = got.radius > 0.04 && got.value == trunc(got.value);
+    const bool whole = is_whole(got);
     if (whole) {
         verdict.got.radius = 0;
         search_reading(subject, cancellable, false, &verdict);
@@ -259,6 +286,16 @@ UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancel
     }
     /* Nearly anything rounds to a 0 or a 7. */
     search_reading(subject, cancellable, whole && !ulp_printed_has_digits(got, 3), &verdict);
+    return verdict;
+}
+
+UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancellable *cancellable)
+{
+    UlpVerdict verdict = search_readings(subject, got, cancellable);
+    verdict.too_few = verdict.as_cpu && verdict.got.radius > 0 &&
+                      hides_difference(got, subject->cpu[subject->output]);
+    if (!ulp_printed_has_digits(got, 4))
+        prefer_wider(verdict.explanations);
     return verdict;
 }
 
