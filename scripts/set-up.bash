@@ -10,7 +10,7 @@ core_packages=(gcc libc6-dev meson ninja-build pkgconf gettext libglib2.0-dev li
 window_packages=(libgtk-4-dev libadwaita-1-dev libgtksourceview-5-dev adwaita-icon-theme
     librsvg2-common fonts-cantarell)
 test_packages=(pocl-opencl-icd ocl-icd-libopencl1 clang xvfb xauth xdotool dbus locales git jq
-    python3-jsonschema desktop-file-utils appstream shared-mime-info man-db groff-base)
+    python3-jsonschema desktop-file-utils appstream shared-mime-info man-db groff-base dpkg-dev)
 
 say() {
     echo "$*" >&2
