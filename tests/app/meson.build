@@ -3,14 +3,11 @@ window_driver = static_library('window-driver', 'driver.c',
   dependencies: [test_support, app_dependencies],
 )
 
-# Without Xvfb, the tests use the display that there is.
-xvfb_run = find_program('xvfb-run', required: false)
-
 # What a test that drives the window adds to its entry in `tests`.
 window_test = {
   'dependencies': [declare_dependency(link_with: window_driver), app, test_support],
   'depends': [compiled_schema],
-  'wrapper': xvfb_run.found() ? [xvfb_run, '-a', '-s', '-screen 0 1920x1080x24 -noreset'] : [],
+  'wrapper': [find_program('with-display')],
 }
 
 foreach name : ['functions', 'reports', 'window']
