@@ -4,16 +4,11 @@
 #include "formula/exact.h"
 #include "model/flags.h"
 #include "probe/formula-kernel.h"
-#include "probe/limit.h"
+#include "probe/sweep/rules.h"
 
 #include <fenv.h>
 #include <glib/gi18n.h>
 #include <math.h>
-
-enum {
-    /* Where no limit is documented, a function this many ULP off is only rounding its own way. */
-    USUAL_ULPS = 4,
-};
 
 typedef struct {
     const UlpJob *job;
@@ -123,7 +118,7 @@ static bool has_only_f32_digits(const Case *each)
         return false;
     const long double exact = ulp_formula_exact(each->formula, ULP_F64, each->row);
     return ulp_error(ULP_F64, got, exact) > 0x1p16 &&
-           ulp_error(ULP_F32, got, exact) <= USUAL_ULPS &&
+           ulp_error(ULP_F32, got, exact) <= ULP_USUAL_ULPS &&
            conclude(each, ULP_CAUSE_REDUCED_PRECISION,
                     g_strdup(_("The result has only the digits of an f32.")));
 }
@@ -137,7 +132,7 @@ static bool is_one_operation(const Case *each)
     if (operation == NULL || isnan(each->got) != isnan(exact))
         return false;
     if (type == ULP_F64 && isnormal((float)each->got) && (float)each->got == each->got &&
-        ulp_error(ULP_F32, each->got, exact) <= USUAL_ULPS &&
+        ulp_error(ULP_F32, each->got, exact) <= ULP_USUAL_ULPS &&
         ulp_error(type, each->got, exact) > 0x1p20)
         return conclude(each, ULP_CAUSE_REDUCED_PRECISION,
                         g_strdup(_("The result has only the digits of an f32.")));
@@ -157,7 +152,7 @@ static bool is_one_operation(const Case *each)
     if (!isnan(ulps) &&
         (bound->defined && isfinite(each->got)
              ? !ulp_limit_exceeded(&limit, bound, type, each->row[0], each->got, exact)
-             : ulps <= USUAL_ULPS))
+             : ulps <= ULP_USUAL_ULPS))
         return conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
                         g_strdup_printf(_("Each library rounds %s in its own way."), operation));
     return conclude(
@@ -267,9 +262,10 @@ static void weigh_rounding(const Case *each)
     if (uses_library(each) && ulp_same(each->got, rounded))
         conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
                  g_strdup(_("The CPU gives the same bits with correctly rounded functions.")));
-    else if (uses_library(each) && (ulp_error(type, each->got, exact) <= USUAL_ULPS * expected ||
-                                    fabsl(each->got - exact) <=
-                                        ulp_formula_rounding_reach(each->formula, type, each->row)))
+    else if (uses_library(each) &&
+             (ulp_error(type, each->got, exact) <= ULP_USUAL_ULPS * expected ||
+              fabsl(each->got - exact) <=
+                  ulp_formula_rounding_reach(each->formula, type, each->row)))
         conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
                  g_strdup(_("No setting removes the difference, and it is of the size that another "
                             "math library makes.")));

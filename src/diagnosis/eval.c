@@ -13,7 +13,6 @@
 
 enum {
     EXACT_DIGITS = 30,
-    EXCUSED_FACTOR = 10,
 };
 
 typedef struct {
@@ -32,27 +31,15 @@ typedef struct {
     bool ill_conditioned;
 } Outcome;
 
-static double evaluate(const UlpBinding *binding, UlpType type, UlpArithmetic arithmetic)
+static bool formula_is_at_fault(const UlpRules *rules, const UlpWitness *result)
 {
-    double value = NAN;
-    ulp_formula_evaluate(binding->formula, type, arithmetic, binding->inputs, 1, &value);
-    return value;
-}
-
-static bool formula_is_at_fault(const Subject *subject, UlpType type, double got, double floor)
-{
-    if (ulp_formula_operation(subject->binding->formula) != NULL)
+    if (ulp_formula_operation(rules->binding->formula) != NULL)
         return false;
-    const double rounded =
-        evaluate(subject->binding, type, (UlpArithmetic){.correctly_rounded = true});
-    const double baseline = ulp_scaled_error(rounded, subject->exact, floor);
-    if (ulp_same(got, rounded))
+    if (ulp_same(result->got, ulp_rules_rounded(rules, result->input)))
         return true;
-    const long double reach =
-        ulp_formula_rounding_reach(subject->binding->formula, type, subject->binding->inputs);
-    return ulp_grade_of(type, baseline) > ULP_ACCURATE &&
-           (ulp_scaled_error(got, subject->exact, floor) <= EXCUSED_FACTOR * baseline ||
-            fabsl(got - subject->exact) <= reach);
+    const double baseline = ulp_rules_baseline(rules, result->input, result->exact);
+    return ulp_grade_of(rules->type, baseline) > ULP_ACCURATE &&
+           ulp_rules_excuse(rules, result, baseline);
 }
 
 /* By a sweep's rules, but for a flush: here it is the user's one result that is lost. */
@@ -67,20 +54,17 @@ static bool try_request(const Subject *subject, const UlpRequest *request, Outco
     UlpRules rules = ulp_rules_new(ulp_device_info(subject->device), request, binding);
     ulp_rules_set_peak(&rules,
                        isfinite((double)subject->exact) ? (double)fabsl(subject->exact) : 0);
+    const UlpWitness result = {true, binding->inputs[binding->free_input], got, subject->exact, 0};
     UlpTally tally = {0};
-    ulp_rules_judge(&rules, binding->inputs[binding->free_input], got, subject->exact, &tally);
+    ulp_rules_judge(&rules, result.input, got, subject->exact, &tally);
 
-    const UlpWitness *used = &tally.worst[ULP_METRIC_LIMIT];
     *outcome = (Outcome){got, ulp_grade_of(request->type, ulp_tally_graded(&tally)->size),
-                         rules.limit, ULP_LIMIT_NONE, false};
-    if (used->found && (used->size <= 1 || !rules.limit.or_formula))
-        outcome->verdict = used->size > 1 ? ULP_LIMIT_EXCEEDED : ULP_LIMIT_WITHIN;
+                         rules.limit, ulp_tally_verdict(&tally, &rules.limit), false};
     if (tally.counts[ULP_ODDITY_SPECIAL] + tally.counts[ULP_ODDITY_EXEMPT_SPECIAL] +
             tally.counts[ULP_ODDITY_UNWRITTEN] >
         0)
         outcome->grade = ULP_BROKEN;
-    if (outcome->grade > ULP_ACCURATE &&
-        formula_is_at_fault(subject, request->type, got, rules.graded_floor)) {
+    if (outcome->grade > ULP_ACCURATE && formula_is_at_fault(&rules, &result)) {
         outcome->grade = ULP_ACCURATE;
         outcome->ill_conditioned = true;
     }
@@ -207,8 +191,9 @@ static bool run_eval(UlpJob *job, const UlpRequest *request, GError **error)
     if (binding == NULL)
         return false;
     Subject subject = {job, device, binding,
-                       ulp_formula_exact(binding->formula, request->type, binding->inputs),
-                       evaluate(binding, request->type, (UlpArithmetic){0})};
+                       ulp_formula_exact(binding->formula, request->type, binding->inputs), NAN};
+    ulp_formula_evaluate(binding->formula, request->type, (UlpArithmetic){0}, binding->inputs, 1,
+                         &subject.cpu);
     Outcome outcome = {0};
     if (!try_request(&subject, request, &outcome, error))
         return false;

@@ -91,6 +91,13 @@ static void test_examples(void)
         ulp_rules_judge(&rules, example->x, got, exact, &tally);
         g_test_message("example %zu: %s", i, example->formula);
         g_assert_cmpint(outcome_of(&tally), ==, example->outcome);
+        /* Without a relaxing flag, a wrong NaN or infinity is past any limit. */
+        const bool past = example->outcome == EXCEEDED ||
+                          (example->outcome == SPECIAL && *example->flags == '\0');
+        g_assert_cmpint(ulp_tally_verdict(&tally, &rules.limit), ==,
+                        past                         ? ULP_LIMIT_EXCEEDED
+                        : example->outcome == WITHIN ? ULP_LIMIT_WITHIN
+                                                     : ULP_LIMIT_NONE);
     }
 }
 

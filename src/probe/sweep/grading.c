@@ -7,7 +7,6 @@
 enum {
     /* Rounding errors are luck, so a column is compared with its neighbours as well. */
     NEIGHBOURS = 4,
-    EXCUSED_FACTOR = 10,
 };
 
 /* What correctly rounded operations make of a longer formula; found only where needed. */
@@ -17,12 +16,6 @@ typedef struct {
     bool known[ULP_SWEEP_COLUMNS];
     double errors[ULP_SWEEP_COLUMNS];
 } Baseline;
-
-static double correctly_rounded(const UlpMeasure *measure, double x)
-{
-    return ulp_binding_evaluate(measure->sweep->binding, measure->plan.type,
-                                (UlpArithmetic){.correctly_rounded = true}, x);
-}
 
 /* At the column's witnesses and the inputs beside them, where rounding falls otherwise. */
 static double column_baseline(Baseline *baseline, size_t column)
@@ -36,9 +29,8 @@ static double column_baseline(Baseline *baseline, size_t column)
         const double x = ulp_from_ordinal(type, ulp_to_ordinal(type, witness->input) + step);
         const long double exact =
             step == 0 ? witness->exact : ulp_binding_exact(measure->sweep->binding, type, x);
-        const double error =
-            ulp_scaled_error(correctly_rounded(measure, x), exact, measure->rules.graded_floor);
-        baseline->errors[column] = fmax(baseline->errors[column], error);
+        baseline->errors[column] =
+            fmax(baseline->errors[column], ulp_rules_baseline(&measure->rules, x, exact));
     }
     baseline->known[column] = true;
     return baseline->errors[column];
@@ -46,22 +38,15 @@ static double column_baseline(Baseline *baseline, size_t column)
 
 static bool is_excused(Baseline *baseline, size_t column, const UlpWitness *worst)
 {
-    const UlpMeasure *measure = baseline->measure;
-    const double error = worst->size;
-    /* Where the CPU's 1 - cos(x) is 0, a cosine that is one step off gives a far larger error. */
-    g_autofree double *row = ulp_binding_rows(measure->sweep->binding, &worst->input, 1);
-    if (baseline->applies &&
-        fabsl(worst->got - worst->exact) <=
-            ulp_formula_rounding_reach(measure->sweep->binding->formula, measure->plan.type, row))
-        return true;
-    for (size_t distance = 0; distance <= NEIGHBOURS && baseline->applies; distance++) {
-        if ((column >= distance &&
-             error <= EXCUSED_FACTOR * column_baseline(baseline, column - distance)) ||
-            (column + distance < ULP_SWEEP_COLUMNS &&
-             error <= EXCUSED_FACTOR * column_baseline(baseline, column + distance)))
-            return true;
-    }
-    return false;
+    const UlpRules *rules = &baseline->measure->rules;
+    if (!baseline->applies)
+        return false;
+    /* A baseline costs MPFR's time, so none is found before it is needed. */
+    bool excused = ulp_rules_excuse(rules, worst, 0);
+    const size_t last = MIN(column + NEIGHBOURS, ULP_SWEEP_COLUMNS - 1);
+    for (size_t near = column - MIN(column, NEIGHBOURS); near <= last && !excused; near++)
+        excused = ulp_rules_excuse(rules, worst, column_baseline(baseline, near));
+    return excused;
 }
 
 static bool misses_threshold(Baseline *baseline)
@@ -114,7 +99,7 @@ static void grade_column(Baseline *baseline, size_t column, bool promised, Gradi
     const UlpWitness *special =
         &tally->first[promised ? ULP_ODDITY_SPECIAL : ULP_ODDITY_EXEMPT_SPECIAL];
     if (special->found && ulp_formula_operation(measure->sweep->binding->formula) == NULL &&
-        ulp_same(special->got, correctly_rounded(measure, special->input)))
+        ulp_same(special->got, ulp_rules_rounded(&measure->rules, special->input)))
         charge(&grading->excused, ULP_BROKEN, special, ordinariness(special->input));
     else if (special->found)
         charge(&verdict, ULP_BROKEN, special, 1 + ordinariness(special->input));
@@ -130,17 +115,6 @@ static void charge_both(Grading *grading, UlpGrade grade, const UlpWitness *witn
 {
     charge(&grading->all, grade, witness, weight);
     charge(&grading->promised, grade, witness, weight);
-}
-
-static UlpLimitVerdict limit_verdict(const UlpSweep *sweep)
-{
-    const UlpWitness *nearest = &sweep->total.worst[ULP_METRIC_LIMIT];
-    const bool documented = sweep->limit.inside.defined || sweep->limit.outside.defined;
-    const bool wrong_special =
-        documented && sweep->total.counts[ULP_ODDITY_SPECIAL] > 0 && !sweep->limit.relaxed;
-    if (nearest->size > 1 || wrong_special)
-        return sweep->limit.or_formula ? ULP_LIMIT_NONE : ULP_LIMIT_EXCEEDED;
-    return nearest->found ? ULP_LIMIT_WITHIN : ULP_LIMIT_NONE;
 }
 
 static UlpWitness confirmed(const UlpMeasure *measure, UlpWitness witness)
@@ -166,7 +140,7 @@ void ulp_measure_grade(UlpMeasure *measure)
         grade_column(baseline, column, true, &grading);
         grade_column(baseline, column, false, &grading);
     }
-    sweep->verdict = limit_verdict(sweep);
+    sweep->verdict = ulp_tally_verdict(total, &sweep->limit);
     if (sweep->verdict == ULP_LIMIT_EXCEEDED)
         charge_both(&grading, ULP_DEGRADED, &total->worst[ULP_METRIC_LIMIT], 0);
     if (total->counts[ULP_ODDITY_FLUSHED] > 0 && !sweep->flush_allowed)

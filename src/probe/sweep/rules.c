@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "formula/evaluate.h"
+#include "formula/exact.h"
 #include "model/flags.h"
 #include "probe/formula-kernel.h"
 #include "probe/sweep/reference.h"
@@ -10,8 +11,8 @@
 #include <math.h>
 
 enum {
-    /* Where no limit is documented, this many steps count as a function's own rounding. */
-    USUAL_STEPS = 4,
+    /* An error up to this many times that of correctly rounded operations is the formula's. */
+    EXCUSED_FACTOR = 10,
     MOST_OPERANDS = 3,
 };
 
@@ -44,7 +45,7 @@ UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
     const double documented = bound->ulps + (rules.limit.whole_steps ? 0.5 : 0);
     rules.flush_tolerance = rules.flush_allowed ? 0.5
                             : bound->defined    ? fmax(documented, 0.5)
-                                                : USUAL_STEPS;
+                                                : ULP_USUAL_ULPS;
     return rules;
 }
 
@@ -103,7 +104,7 @@ static bool is_near(UlpType type, double a, double b)
 {
     if (!isfinite(a) || !isfinite(b) || a == 0 || b == 0)
         return ulp_same(a, b) || a == b;
-    return ulp_steps(type, a, b) <= USUAL_STEPS;
+    return ulp_steps(type, a, b) <= ULP_USUAL_ULPS;
 }
 
 static bool has_subnormal_operand(const UlpRules *rules, double x)
@@ -223,6 +224,39 @@ void ulp_rules_judge(const UlpRules *rules, double x, double got, long double ex
                      type);
     else if (isfinite(got))
         measure(rules, bound, promised, &result, ulps, tally);
+}
+
+double ulp_rules_rounded(const UlpRules *rules, double x)
+{
+    return ulp_binding_evaluate(rules->binding, rules->type,
+                                (UlpArithmetic){.correctly_rounded = true}, x);
+}
+
+double ulp_rules_baseline(const UlpRules *rules, double x, long double exact)
+{
+    return ulp_scaled_error(ulp_rules_rounded(rules, x), exact, rules->graded_floor);
+}
+
+bool ulp_rules_excuse(const UlpRules *rules, const UlpWitness *result, double baseline)
+{
+    if (ulp_scaled_error(result->got, result->exact, rules->graded_floor) <=
+        EXCUSED_FACTOR * baseline)
+        return true;
+    /* Where the CPU's 1 - cos(x) is 0, a cosine that is one step off gives a far larger error. */
+    g_autofree double *row = ulp_binding_rows(rules->binding, &result->input, 1);
+    return fabsl(result->got - result->exact) <=
+           ulp_formula_rounding_reach(rules->binding->formula, rules->type, row);
+}
+
+UlpLimitVerdict ulp_tally_verdict(const UlpTally *tally, const UlpLimit *limit)
+{
+    const UlpWitness *nearest = &tally->worst[ULP_METRIC_LIMIT];
+    const bool documented = limit->inside.defined || limit->outside.defined;
+    const bool wrong_special =
+        documented && tally->counts[ULP_ODDITY_SPECIAL] > 0 && !limit->relaxed;
+    if (nearest->size > 1 || wrong_special)
+        return limit->or_formula ? ULP_LIMIT_NONE : ULP_LIMIT_EXCEEDED;
+    return nearest->found ? ULP_LIMIT_WITHIN : ULP_LIMIT_NONE;
 }
 
 void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type)

@@ -3,6 +3,11 @@
 
 #include "probe/sweep/sweep.h"
 
+enum {
+    /* Where no limit is documented, a function this many ULP off is only rounding its own way. */
+    ULP_USUAL_ULPS = 4,
+};
+
 typedef struct {
     const UlpBinding *binding;
     UlpType type;
@@ -29,6 +34,16 @@ const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised)
 /* Adds a result to the tally. Ties go to the lowest bit pattern. */
 void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
                      UlpTally *tally);
+
+/* What correctly rounded operations make of the formula at `x`, and their graded error there. */
+double ulp_rules_rounded(const UlpRules *rules, double x);
+double ulp_rules_baseline(const UlpRules *rules, double x, long double exact);
+
+/* Whether a formula that is known to be ill-conditioned accounts for a result's error. `baseline`
+ * is from that input or one nearby. */
+bool ulp_rules_excuse(const UlpRules *rules, const UlpWitness *result, double baseline);
+
+UlpLimitVerdict ulp_tally_verdict(const UlpTally *tally, const UlpLimit *limit);
 
 void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type);
 
