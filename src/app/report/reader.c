@@ -91,7 +91,8 @@ static void show_comparison(UlpReader *self, GtkWidget *view)
 
 static void on_replayed(UlpReader *self, UlpDiff **diff)
 {
-    show_comparison(self, ulp_diff_view_new(g_steal_pointer(diff), _("Original"), _("Replay")));
+    show_comparison(self,
+                    ulp_diff_view_new(g_steal_pointer(diff), _("Original"), C_("noun", "Replay")));
 }
 
 static void on_other_read(GtkWidget *reader, UlpReport *other, const char *name)

@@ -101,7 +101,8 @@ void ulp_flag_row_update(GtkWidget *widget)
 
 static GtkWidget *choice_new(FlagRow *row)
 {
-    GtkStringList *titles = gtk_string_list_new((const char *const[]){_("Default"), NULL});
+    GtkStringList *titles =
+        gtk_string_list_new((const char *const[]){C_("value of a build flag", "Default"), NULL});
     for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++) {
         if ((ulp_flag_row_covers(row->id) & ULP_FLAG(id)) != 0 &&
             ulp_flag_unsupported(id, ulp_session_device(row->session)) == NULL) {

@@ -67,6 +67,21 @@ char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most)
                           : g_strdup_printf(_("%s in f32, and %s in f64"), in_f32, in_f64);
 }
 
+char *ulp_lab_row_title(const UlpLab *lab, const UlpRow *row)
+{
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    const bool plain = *row->flags == '\0';
+    if (row->fma == ULP_FMA_DEFAULT)
+        /* Translators: "%s with …" names a device as it is set up, within sentences. */
+        return plain ? g_strdup_printf(_("%s with no flags"), device)
+                     : g_strdup_printf(_("%s with %s"), device, row->flags);
+    if (row->fma == ULP_FMA_OFF)
+        return plain ? g_strdup_printf(_("%s with FMA off"), device)
+                     : g_strdup_printf(_("%s with %s and FMA off"), device, row->flags);
+    return plain ? g_strdup_printf(_("%s with FMA forced"), device)
+                 : g_strdup_printf(_("%s with %s and FMA forced"), device, row->flags);
+}
+
 char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma)
 {
     g_autofree char *options = ulp_flags_with_fma(api, flags, fma);

@@ -15,6 +15,9 @@ UlpResult *ulp_evidence_figures(const UlpSweep *sweep);
 /* "erf, exp, pow and 9 more" for the `subjects` (UlpSubject) from number `first` on. */
 char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most);
 
+/* "NVIDIA H100 with no flags": the device under a row's settings, as a name within a sentence. */
+char *ulp_lab_row_title(const UlpLab *lab, const UlpRow *row);
+
 /* For a fix: the settings as lines to copy; NULL if there is nothing to copy. */
 char *ulp_settings_snippet(UlpApi api, const char *flags, UlpFma fma);
 

@@ -27,8 +27,11 @@ static char *symptom(const UlpSweep *sweep, const char *side, const char *functi
         return g_strdup_printf(_("On %s, the function %s is wrong by up to %.2g%%."), side,
                                function, 100 * error);
     if (ulp_grade_of(type, error) > ULP_ACCURATE)
-        return g_strdup_printf(_("On %s, the function %s keeps only about %.0f of its %d digits."),
-                               side, function, round(-log10(error)), ulp_format(type)->digits);
+        return g_strdup_printf(
+            ngettext("On %s, the function %s keeps only about %.0f of its %d digit.",
+                     "On %s, the function %s keeps only about %.0f of its %d digits.",
+                     (unsigned long)ulp_format(type)->digits),
+            side, function, round(-log10(error)), ulp_format(type)->digits);
     /* The graded error makes light of results that are themselves tiny. */
     const UlpWitness *witness = ulp_sweep_witness(sweep, false);
     if (ulp_grade_of(type, ulp_scaled_error(witness->got, witness->exact, 0)) > ULP_ACCURATE)
@@ -71,11 +74,8 @@ static char *blame(const UlpFault *fault)
 
 char *ulp_fault_summary(const UlpLab *lab, const UlpFault *fault)
 {
-    g_autofree char *device = ulp_device_info_title(lab->info);
-    g_autofree char *flags = ulp_flags_title(fault->row->flags, fault->row->fma);
-    /* Translators: a device, and its build flags. */
     g_autofree char *side =
-        fault->in_force ? g_strdup(device) : g_strdup_printf(_("%s with %s"), device, flags);
+        fault->in_force ? ulp_device_info_title(lab->info) : ulp_lab_row_title(lab, fault->row);
     g_autofree char *function = ulp_subject_title(fault->subjects->pdata[0]);
     g_autofree char *first = symptom(ulp_fault_sweep(fault, 0), side, function);
     if (!fault->in_force && !fault->avoided)
@@ -180,7 +180,7 @@ void ulp_fault_add_details(const UlpLab *lab, const UlpFault *fault, UlpFinding 
     if (fault->subjects->len > NAMES_IN_SUMMARY + 1 ||
         (!fault->in_force && fault->subjects->len > 1 && !fault->avoided)) {
         g_autofree char *names = ulp_subjects_list(fault->subjects, 0, fault->subjects->len);
-        ulp_finding_add_detail(finding, _("Affected are %s."), names);
+        ulp_finding_add_detail(finding, _("The fault shows in %s."), names);
     }
     add_responsibility(lab, fault, finding);
 }

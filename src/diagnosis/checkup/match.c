@@ -160,12 +160,12 @@ static void add_finding(const UlpExamination *examination, const Search *search,
     const UlpLab *lab = examination->lab;
     const UlpRow *row = row_of(search, &search->parts[1], found);
     const unsigned total = search->parts[0].lab->subjects->len + lab->subjects->len;
-    g_autofree char *device = ulp_device_info_title(lab->info);
-    g_autofree char *settings = ulp_flags_title(row->flags, row->fma);
+    g_autofree char *side = ulp_lab_row_title(lab, row);
     g_autoptr(UlpFinding) finding =
         ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, result,
-                        _("With %s, %s gives the CPU’s very bits in %u of %u tests."), settings,
-                        device, matched->len, total);
+                        ngettext("%s gives the CPU’s very bits in %u of %u test.",
+                                 "%s gives the CPU’s very bits in %u of %u tests.", total),
+                        side, matched->len, total);
     if (matched->len > 0) {
         g_autofree char *names = ulp_subjects_list(matched, 0, matched->len);
         ulp_finding_add_detail(finding, _("Identical at every sampled input: %s."), names);
@@ -177,8 +177,9 @@ static void add_finding(const UlpExamination *examination, const Search *search,
             names);
     }
     if (matched->len > 0 && row != search->given) {
+        g_autofree char *settings = ulp_flags_title(row->flags, row->fma);
         g_autofree char *summary =
-            g_strdup_printf(_("For identical bits, build with %s."), settings);
+            g_strdup_printf(_("For identical bits, use these settings: %s."), settings);
         UlpFix *fix = ulp_finding_set_fix(finding, row->flags, row->fma, true, summary);
         fix->snippet = ulp_settings_snippet(lab->info->api, row->flags, row->fma);
         const Part *timed = &search->parts[search->parts[1].matchable->len > 0];

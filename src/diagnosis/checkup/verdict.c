@@ -16,12 +16,11 @@ static void add_failures(const UlpExamination *examination, const UlpRow *row, U
             g_ptr_array_add(failed, lab->subjects->pdata[i]);
     if (failed->len == 0)
         return;
-    g_autofree char *device = ulp_device_info_title(lab->info);
+    g_autofree char *side = ulp_lab_row_title(lab, row);
     g_autofree char *names = ulp_subjects_list(failed, 0, 4);
-    g_autofree char *flags = ulp_flags_title(row->flags, row->fma);
-    g_autoptr(UlpFinding) finding = ulp_finding_new(
-        ULP_CAUSE_TOOLCHAIN, ULP_BROKEN, NULL,
-        _("On %s with %s, the driver failed, so %s could not be tested."), device, flags, names);
+    g_autoptr(UlpFinding) finding =
+        ulp_finding_new(ULP_CAUSE_TOOLCHAIN, ULP_BROKEN, NULL,
+                        _("On %s, the driver failed, so %s could not be tested."), side, names);
     finding->in_force = row == examination->in_force;
     ulp_finding_add_detail(finding, "%s",
                            row->cells[((UlpSubject *)failed->pdata[0])->index].failure->message);
@@ -85,14 +84,12 @@ static void add_clean_verdict(const UlpExamination *examination, UlpReport *repo
 {
     const UlpLab *lab = examination->lab;
     g_autofree char *device = ulp_device_info_title(lab->info);
-    g_autofree char *flags =
-        ulp_flags_title(examination->in_force->flags, examination->in_force->fma);
+    g_autofree char *side = ulp_lab_row_title(lab, examination->in_force);
     g_autofree char *first =
         examination->application != NULL
             ? g_strdup_printf(_("On %s, every function tested is accurate with the flags of %s."),
                               device, examination->application->title)
-            : g_strdup_printf(_("On %s, every function tested is accurate with %s."), device,
-                              flags);
+            : g_strdup_printf(_("On %s, every function tested is accurate."), side);
     g_autoptr(UlpResult) curve =
         examination->complete
             ? ulp_evidence_curve(lab, examination->cpu, least_accurate(examination))

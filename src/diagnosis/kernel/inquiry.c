@@ -131,13 +131,15 @@ void ulp_inquiry_show(UlpInquiry *inquiry, UlpFinding *finding, UlpChange *chang
                                     ? &difference->largest
                                     : &difference->listed[0];
     const UlpType type = difference->shape.type;
-    ulp_finding_add_detail(
-        finding,
-        _("Argument %u differs in %zu of its %zu values. At index %zu it is %s (%s) "
-          "against %s (%s)."),
-        change->argument + 1, difference->different, difference->shape.count, witness->index,
-        ulp_decimal(type, witness->values[0]).text, first_name,
-        ulp_decimal(type, witness->values[1]).text, second_name);
+    ulp_finding_add_detail(finding,
+                           ngettext("Argument %u differs in %zu of its %zu value. At index %zu it "
+                                    "is %s (%s) against %s (%s).",
+                                    "Argument %u differs in %zu of its %zu values. At index %zu it "
+                                    "is %s (%s) against %s (%s).",
+                                    difference->shape.count),
+                           change->argument + 1, difference->different, difference->shape.count,
+                           witness->index, ulp_decimal(type, witness->values[0]).text, first_name,
+                           ulp_decimal(type, witness->values[1]).text, second_name);
     ulp_inquiry_plot(inquiry, finding, change, first_name, second_name);
 }
 

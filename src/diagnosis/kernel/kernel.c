@@ -189,8 +189,11 @@ static bool examine(UlpInquiry *inquiry, const GPtrArray *others, GError **error
         ulp_check_repeats, ulp_check_poison, ulp_check_flags, ulp_check_fma, ulp_check_group_sizes};
     if (inquiry->outcome->overrun >= 0)
         ulp_inquiry_find(inquiry, ULP_CAUSE_UNKNOWN, ULP_BROKEN, true,
-                         _("The kernel writes past the end of argument %d. Check its index against "
-                           "the buffer's length, or start fewer than %zu threads."),
+                         ngettext("The kernel writes past the end of argument %d. Check its index "
+                                  "against the buffer's length, or start fewer than %zu thread.",
+                                  "The kernel writes past the end of argument %d. Check its index "
+                                  "against the buffer's length, or start fewer than %zu threads.",
+                                  inquiry->bench->items),
                          inquiry->outcome->overrun + 1, inquiry->bench->items);
     const size_t steps = G_N_ELEMENTS(checks) + others->len;
     for (size_t i = 0; i < steps; i++) {

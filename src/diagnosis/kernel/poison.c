@@ -36,6 +36,25 @@ static Unwritten find_unwritten(const UlpKernelArgument *argument, const uint8_t
     return unwritten;
 }
 
+static void add_whereabouts(UlpFinding *finding, Unwritten unwritten, size_t threads)
+{
+    if (unwritten.count == 1)
+        ulp_finding_add_detail(finding,
+                               _("It lies at index %zu, and kept each of two patterns that the "
+                                 "buffer was filled with."),
+                               unwritten.first);
+    else
+        ulp_finding_add_detail(finding,
+                               _("They lie between index %zu and index %zu, and kept each of two "
+                                 "patterns that the buffer was filled with."),
+                               unwritten.first, unwritten.last);
+    ulp_finding_add_detail(
+        finding,
+        ngettext("Check the kernel's conditions, and that %zu thread is enough.",
+                 "Check the kernel's conditions, and that %zu threads are enough.", threads),
+        threads);
+}
+
 static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second, UlpChange *change)
 {
     const GArray *arguments = inquiry->bench->arguments;
@@ -51,14 +70,13 @@ static size_t report_unwritten(UlpInquiry *inquiry, UlpOutcome *second, UlpChang
             continue;
         UlpFinding *finding = ulp_inquiry_find(
             inquiry, ULP_CAUSE_UNWRITTEN_OUTPUT, ULP_BROKEN, true,
-            _("The kernel never writes %zu of the %zu values of argument %u. They keep whatever "
-              "the memory held, which differs from one device to the next."),
+            ngettext("The kernel never writes %zu of the %zu values of argument %u. It keeps "
+                     "whatever the memory held, which differs from one device to the next.",
+                     "The kernel never writes %zu of the %zu values of argument %u. They keep "
+                     "whatever the memory held, which differs from one device to the next.",
+                     unwritten.count),
             unwritten.count, argument->count, i + 1);
-        ulp_finding_add_detail(finding,
-                               _("They lie between index %zu and index %zu, and kept each of two "
-                                 "patterns that the buffer was filled with. Check the kernel's "
-                                 "conditions, and that %zu threads are enough."),
-                               unwritten.first, unwritten.last, inquiry->bench->items);
+        add_whereabouts(finding, unwritten, inquiry->bench->items);
         if (change->difference != NULL && change->argument == i)
             ulp_inquiry_plot(inquiry, finding, change, _("first filling"), _("second filling"));
     }

@@ -67,8 +67,11 @@ static UlpFinding *judge_price(const UlpCostRun *run, UlpResult *result)
         ulp_cost_ratio(run, ULP_BUILD_APPROXIMATE, ULP_WORKLOAD_BODIES));
     ulp_finding_add_detail(
         finding,
-        _("Without it, %.1f %% of divisions and %.1f %% of square roots are misrounded, %zu of %d "
-          "pixels change, and the largest n-body error goes from %s to %s."),
+        ngettext("Without it, %.1f %% of divisions and %.1f %% of square roots are misrounded, %zu "
+                 "of %d pixels changes, and the largest n-body error goes from %s to %s.",
+                 "Without it, %.1f %% of divisions and %.1f %% of square roots are misrounded, %zu "
+                 "of %d pixels change, and the largest n-body error goes from %s to %s.",
+                 approximate->changed_pixels),
         100 * approximate->misrounded_quotients, 100 * approximate->misrounded_roots,
         approximate->changed_pixels, ULP_IMAGE_PIXELS, ulp_brief(correct->pull_error).text,
         ulp_brief(approximate->pull_error).text);
@@ -89,8 +92,11 @@ static UlpFinding *judge_flags(const UlpCostRun *run, const UlpSetup *setup, Ulp
     UlpFinding *finding = ulp_finding_new(
         misrounds ? cause_of(current) : ULP_CAUSE_OPTIMIZER,
         ulp_grade_of(setup->type, current->pull_error), result,
-        _("As you build it now, %zu of %d pixels differ from the correctly rounded image, which "
-          "takes %.2f times as long; correct n-body takes %.2f times as long."),
+        ngettext("As you build it now, %zu of %d pixels differs from the correctly rounded image, "
+                 "which takes %.2f times as long; correct n-body takes %.2f times as long.",
+                 "As you build it now, %zu of %d pixels differ from the correctly rounded image, "
+                 "which takes %.2f times as long; correct n-body takes %.2f times as long.",
+                 current->changed_pixels),
         current->changed_pixels, ULP_IMAGE_PIXELS,
         ulp_cost_ratio(run, ULP_BUILD_CURRENT, ULP_WORKLOAD_MANDELBROT),
         ulp_cost_ratio(run, ULP_BUILD_CURRENT, ULP_WORKLOAD_BODIES));

@@ -50,8 +50,11 @@ static UlpFinding *judge_pass(const UlpExpansionRun *run, const UlpSides *sides,
     g_autofree char *compiler = compiler_of(&sides->device);
     UlpFinding *finding =
         ulp_finding_new(ULP_CAUSE_NONE, ULP_ACCURATE, result,
-                        _("With these settings, this compiler (%s) keeps all %u limbs: the largest "
-                          "error is %s. Other compilers were not tested."),
+                        ngettext("With these settings, this compiler (%s) keeps its %u limb: the "
+                                 "largest error is %s. Other compilers were not tested.",
+                                 "With these settings, this compiler (%s) keeps all %u limbs: the "
+                                 "largest error is %s. Other compilers were not tested.",
+                                 product->correct_limbs),
                         compiler, product->correct_limbs, ulp_brief(product->max_error).text);
     if (product->different_entries == 0) {
         ulp_finding_add_detail(finding, _("The product equals the CPU's to the last bit."));

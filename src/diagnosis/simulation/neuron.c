@@ -213,6 +213,7 @@ static const UlpParameter parameters[] = {
      ULP_PARAMETER_INTEGER, .minimum = 1, .maximum = 500000},
     {"dt", N_("Time step"), N_("The length of a step, in milliseconds"), ULP_PARAMETER_NUMBER, "1",
      .minimum = 1e-6, .maximum = 100},
+    /* Translators: an electric current. */
     MODEL_NUMBER("current", N_("Current"), N_("The constant current, or the pulse's"), "4"),
     MODEL_NUMBER("rest-current", N_("Resting current"),
                  N_("The current before and after the pulse"), "1"),

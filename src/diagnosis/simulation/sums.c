@@ -64,8 +64,11 @@ static void reproduce(const UlpSumsRun *run, const UlpSetup *setup, UlpFinding *
         finding->summary = g_strdup(_("This compiler reorders a plain loop of additions, so its "
                                       "sums differ from the CPU's in their last digits."));
         ulp_finding_add_detail(finding,
-                               _("The compiler splits the serial loop into %u interleaved sums: "
-                                 "added like that, the CPU gets the same bits."),
+                               ngettext("The compiler splits the serial loop into %u interleaved "
+                                        "sum: added like that, the CPU gets the same bits.",
+                                        "The compiler splits the serial loop into %u interleaved "
+                                        "sums: added like that, the CPU gets the same bits.",
+                                        lanes),
                                lanes);
     }
     if (same_sums(run, ULP_SUM_COMPENSATED, ULP_SUM_SERIAL) &&
@@ -149,11 +152,16 @@ static UlpFinding *judge_runs(const UlpSumsRun *run, const UlpSetup *setup, UlpR
     const size_t distinct = ulp_sums_distinct(sums, ULP_SUM_ATOMIC);
     if (sums->orders == ULP_SUM_ATOMIC || distinct == 1)
         return NULL;
-    UlpFinding *finding = ulp_finding_new(
-        ULP_CAUSE_NONDETERMINISM, ULP_ACCURATE, result,
-        _("With atomic adds, %zu runs gave %zu different sums: the threads arrive in another "
-          "order each time."),
-        sums->runs, distinct);
+    g_autofree char *runs = g_strdup_printf(
+        ngettext("Atomic adds were run %zu time.", "Atomic adds were run %zu times.", sums->runs),
+        sums->runs);
+    g_autofree char *outcome = g_strdup_printf(
+        ngettext("They gave %zu sum.",
+                 "They gave %zu different sums: the threads arrive in another order each time.",
+                 distinct),
+        distinct);
+    UlpFinding *finding =
+        ulp_finding_new(ULP_CAUSE_NONDETERMINISM, ULP_ACCURATE, result, "%s %s", runs, outcome);
     ulp_finding_set_fix(finding, setup->flags, setup->fma, true,
                         _("Use a tree in place of atomics. It gave the same bits in every run."));
     return finding;

@@ -155,7 +155,7 @@ static void add_trial_rows(const Changes *columns, const UlpSurvey *survey, cons
     } else if (ulp_survey_is_idle(survey, trial)) {
         add_remark_row(columns, settings, _("changes nothing"));
     } else if (part != NULL) {
-        g_autofree char *text = g_strdup_printf(_("as %s"), part);
+        g_autofree char *text = g_strdup_printf(_("the same as %s"), part);
         add_remark_row(columns, settings, text);
     } else {
         const char *heading = settings;

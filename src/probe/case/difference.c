@@ -3,7 +3,6 @@
 #include "probe/case/thumbnails.h"
 
 #include <float.h>
-#include <glib/gi18n.h>
 #include <math.h>
 
 enum {
@@ -332,8 +331,8 @@ char *ulp_difference_place(const UlpDifference *difference, size_t index)
     const size_t row = index / shape->columns;
     const size_t column = index % shape->columns;
     if (shape->channels > 0)
-        return g_strdup_printf(_("pixel x = %zu, y = %zu"), column / shape->channels, row);
+        return g_strdup_printf("x = %zu, y = %zu", column / shape->channels, row);
     if (shape->columns > 1)
-        return g_strdup_printf(_("index [%zu, %zu]"), row, column);
-    return g_strdup_printf(_("index %zu"), index);
+        return g_strdup_printf("[%zu, %zu]", row, column);
+    return g_strdup_printf("%zu", index);
 }

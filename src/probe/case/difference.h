@@ -124,7 +124,7 @@ double ulp_difference_error(const UlpDifference *difference);
 UlpGrade ulp_difference_finite_grade(const UlpDifference *difference);
 UlpGrade ulp_difference_grade(const UlpDifference *difference);
 
-/* "index 7", "index [2, 5]" or "pixel x = 10, y = 20", counted from 0. Translated. */
+/* "7" or "[2, 5]", or in a picture "x = 10, y = 20", counted from 0. */
 char *ulp_difference_place(const UlpDifference *difference, size_t index);
 
 /* Adds the plots, and a table of the first differences, under the two sides' names. Without a

@@ -9,7 +9,8 @@ static const char *const workload_names[ULP_WORKLOADS] = {"mandelbrot", "nbody"}
 
 static const char *build_label(UlpCostBuild build, const UlpSides *sides)
 {
-    const char *const labels[ULP_BUILDS] = {_("Correct"), _("Approximate"), _("Your flags"),
+    const char *const labels[ULP_BUILDS] = {C_("adjective", "Correct"),
+                                            C_("adjective", "Approximate"), _("Your flags"),
                                             sides->left_title};
     return labels[build];
 }
@@ -40,7 +41,7 @@ static void add_tables(UlpResult *result, const UlpCostRun *run, const UlpSides 
     const char *const labels[ULP_WORKLOADS] = {_("Mandelbrot (µs)"), _("N-body (µs)")};
     for (UlpCostBuild build = 0; build < ULP_BUILDS; build++) {
         const UlpCostOutcome *outcome = &run->builds[build];
-        ulp_table_put_text(times, "build", _("Build"), build_label(build, sides));
+        ulp_table_put_text(times, "build", C_("noun", "Build"), build_label(build, sides));
         for (UlpWorkload workload = 0; workload < ULP_WORKLOADS; workload++) {
             const UlpTiming *timing = &outcome->timings[workload];
             g_autofree char *spread = g_strconcat(workload_names[workload], "_spread", NULL);
@@ -50,7 +51,7 @@ static void add_tables(UlpResult *result, const UlpCostRun *run, const UlpSides 
         }
         ulp_table_put_text(times, "flags", _("Flags"), outcome->flags);
 
-        ulp_table_put_text(accuracy, "build", _("Build"), build_label(build, sides));
+        ulp_table_put_text(accuracy, "build", C_("noun", "Build"), build_label(build, sides));
         ulp_table_put(accuracy, "misrounded_quotients", _("Misrounded a/b (%)"), ULP_KIND_MEASURE,
                       100 * outcome->misrounded_quotients);
         ulp_table_put(accuracy, "misrounded_roots", _("Misrounded √a (%)"), ULP_KIND_MEASURE,

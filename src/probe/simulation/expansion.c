@@ -252,7 +252,9 @@ bool ulp_expansion_run(UlpExpansionRun *run, const UlpSides *sides, const UlpReq
                              .as_set = ULP_VARIANT_COMPILER + request->fma};
     if (run->fuse_from > run->limbs)
         return ulp_fail(error, ULP_ERROR_INPUT,
-                        _("Fusing cannot start at limb %u: there are only %u limbs."),
+                        ngettext("Fusing cannot start at limb %u: there is only %u limb.",
+                                 "Fusing cannot start at limb %u: there are only %u limbs.",
+                                 run->limbs),
                         run->fuse_from, run->limbs);
     for (UlpVariant variant = ULP_VARIANT_LEFT; variant <= ULP_VARIANT_EAGER; variant++) {
         const UlpSetup setup = setup_of(sides, variant);

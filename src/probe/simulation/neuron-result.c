@@ -177,10 +177,10 @@ UlpResult *ulp_neuron_result(const UlpNeuronRun *run, const UlpSides *sides,
     UlpTable *summary = ulp_result_add_table(result, "summary", _("The three traces"));
     add_groupings(result, run);
     UlpFigure *traces = ulp_result_add_figure(result, _("Traces"), _("Membrane potential"),
-                                              _("Step"), _("Potential (mV)"));
+                                              C_("in time", "Step"), _("Potential (mV)"));
     g_autofree char *heading = g_strdup_printf(_("Difference from %s"), sides->left_title);
-    UlpFigure *differences =
-        ulp_result_add_figure(result, _("Traces"), heading, _("Step"), _("Difference (mV)"));
+    UlpFigure *differences = ulp_result_add_figure(result, _("Traces"), heading,
+                                                   C_("in time", "Step"), _("Difference (mV)"));
     differences->y.scale = ULP_SCALE_LOG;
     for (size_t i = 0; i < G_N_ELEMENTS(curves); i++) {
         add_summary_row(summary, run, &curves[i]);

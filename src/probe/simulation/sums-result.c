@@ -55,7 +55,9 @@ static void add_orders(UlpResult *result, const UlpSumsRun *run, const UlpSides 
 {
     const size_t last = run->data.length_count - 1;
     const UlpType type = sides->device.type;
-    g_autofree char *distinct = g_strdup_printf(_("Different sums in %zu runs"), run->device.runs);
+    g_autofree char *distinct = g_strdup_printf(
+        ngettext("Different sums in %zu run", "Different sums in %zu runs", run->device.runs),
+        run->device.runs);
     UlpTable *table = ulp_result_add_table(result, "orders", _("The whole sum, in each order"));
     for (UlpSumOrder order = 0; order < run->device.orders; order++) {
         const double sum = run->device.by_run[order][0];
@@ -103,11 +105,12 @@ static void draw_runs(UlpResult *result, const UlpSumsRun *run, UlpType type)
 {
     const UlpSums *sums = &run->device;
     const double unit = (double)ulp_unit(type, run->data.exact[run->data.length_count - 1]);
-    UlpFigure *figure = ulp_result_add_figure(result, _("Runs"), _("The same sum, run after run"),
-                                              _("Run"), _("Change from the first run (ULP)"));
+    UlpFigure *figure =
+        ulp_result_add_figure(result, _("Runs"), _("The same sum, run after run"),
+                              C_("noun", "Run"), _("Change from the first run (ULP)"));
     UlpTable *table = ulp_result_add_table(result, "runs", NULL);
     for (size_t i = 0; i < sums->runs; i++)
-        ulp_table_put(table, "run", _("Run"), ULP_KIND_COUNT, i + 1);
+        ulp_table_put(table, "run", C_("noun", "Run"), ULP_KIND_COUNT, i + 1);
     for (UlpSumOrder order = 0; order < sums->orders; order++) {
         /* One steady line stands for all. */
         if (order != ULP_SUM_TREE && order != ULP_SUM_ATOMIC && ulp_sums_distinct(sums, order) == 1)
@@ -122,7 +125,9 @@ static void draw_runs(UlpResult *result, const UlpSumsRun *run, UlpType type)
 
 UlpResult *ulp_sums_result(const UlpSumsRun *run, const UlpSides *sides, const UlpRequest *request)
 {
-    g_autofree char *title = g_strdup_printf(_("The sum of %zu numbers"), run->data.count);
+    g_autofree char *title = g_strdup_printf(
+        ngettext("The sum of %zu number", "The sum of %zu numbers", run->data.count),
+        run->data.count);
     UlpResult *result = ulp_result_new(request, title);
     add_values(result, run);
     add_orders(result, run, sides);

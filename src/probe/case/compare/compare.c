@@ -72,8 +72,11 @@ static void add_evidence(UlpFinding *finding, const UlpPair *pair, const UlpDiff
     const UlpType type = difference->shape.type;
     if (difference->largest_difference > 0) {
         g_autofree char *place = ulp_difference_place(difference, difference->largest.index);
-        ulp_finding_add_detail(finding, _("The largest difference is at %s: %s against %s."), place,
-                               ulp_decimal(type, difference->largest.values[0]).text,
+        ulp_finding_add_detail(finding,
+                               difference->shape.channels > 0
+                                   ? _("The largest difference is at the pixel %s: %s against %s.")
+                                   : _("The largest difference is at index %s: %s against %s."),
+                               place, ulp_decimal(type, difference->largest.values[0]).text,
                                ulp_decimal(type, difference->largest.values[1]).text);
     }
     if (difference->largest_difference > 0 && difference->shape.full_scale == 0)

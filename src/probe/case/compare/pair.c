@@ -54,7 +54,10 @@ static GStrv find_two_columns(const UlpRequest *request, const UlpData *data,
     else
         ulp_fail(
             error, ULP_ERROR_INPUT,
-            _("“%s” has %zu columns of numbers. Name the two to compare, as in --column %s,%s."),
+            ngettext(
+                "“%s” has %zu column of numbers. Name the two to compare, as in --column %s,%s.",
+                "“%s” has %zu columns of numbers. Name the two to compare, as in --column %s,%s.",
+                count),
             data->label, count, info->headings != NULL ? info->headings[count - 2] : "1",
             info->headings != NULL ? info->headings[count - 1] : "2");
     return NULL;
@@ -179,8 +182,11 @@ static void match_types(UlpPair *pair)
         }
         if (finer) {
             pair->sides[i].scale = other / MAX(own, 1);
-            note(pair, _("“%s” was rounded to the other image's %.0f levels."), pair->sides[i].name,
-                 other + 1);
+            note(pair,
+                 ngettext("“%s” was rounded to the other image's %.0f level.",
+                          "“%s” was rounded to the other image's %.0f levels.",
+                          (unsigned long)other + 1),
+                 pair->sides[i].name, other + 1);
         }
     }
     if (shape->whole)
@@ -257,11 +263,14 @@ static bool match_shapes(UlpPair *pair, GError **error)
             note(pair, "%s",
                  _("The two have rows of different lengths, and were compared value by value."));
     } else {
-        pair->left_out = g_strdup_printf(
-            _("The lengths differ: “%s” has %zu values and “%s” has %zu. Only the first %zu were "
-              "compared."),
-            pair->sides[0].name, infos[0]->count, pair->sides[1].name, infos[1]->count,
-            shape->count);
+        pair->left_out =
+            g_strdup_printf(ngettext("The lengths differ: that of “%s” is %zu, and that of “%s” is "
+                                     "%zu. Only the first %zu value was compared.",
+                                     "The lengths differ: that of “%s” is %zu, and that of “%s” is "
+                                     "%zu. Only the first %zu values were compared.",
+                                     shape->count),
+                            pair->sides[0].name, infos[0]->count, pair->sides[1].name,
+                            infos[1]->count, shape->count);
     }
     return true;
 }

@@ -105,22 +105,33 @@ static void find_specials(const Search *search, int side)
     if (count == 0)
         return;
     g_autofree char *place = ulp_difference_place(search->difference, facts->special.first.index);
+    const bool in_picture = search->difference->shape.channels > 0;
     if (facts->overflows_f16 == count && facts->fits[1])
         add(search, "overflow", ULP_CAUSE_REDUCED_PRECISION, ULP_BROKEN,
             _("To settle it, run the same code in f32 or bf16."),
-            _("“%s” is infinite wherever the other passes 65504, first at %s. That suggests an "
-              "overflow in half precision."),
+            in_picture ? _("“%s” is infinite wherever the other passes 65504, first at the pixel "
+                           "%s. That suggests an overflow in half precision.")
+                       : _("“%s” is infinite wherever the other passes 65504, first at index %s. "
+                           "That suggests an overflow in half precision."),
             search->names[side], place);
     else
         add(search, "nan", ULP_CAUSE_NAN_HANDLING, ULP_BROKEN,
             _("To settle it, build without fast math, and give Explain the formula and the inputs "
               "at that place."),
-            ngettext(
-                "“%s” has %zu NaN or infinity that the other lacks, at %s. That suggests an "
-                "overflow, or an invalid operation that the two treat differently.",
-                "“%s” has %zu NaNs or infinities that the other lacks, the first at %s. That "
-                "suggests an overflow, or an invalid operation that the two treat differently.",
-                count),
+            in_picture ? ngettext("“%s” has %zu NaN or infinity that the other lacks, at the pixel "
+                                  "%s. That suggests an overflow, or an invalid operation that the "
+                                  "two treat differently.",
+                                  "“%s” has %zu NaNs or infinities that the other lacks, the first "
+                                  "at the pixel %s. That suggests an overflow, or an invalid "
+                                  "operation that the two treat differently.",
+                                  count)
+                       : ngettext("“%s” has %zu NaN or infinity that the other lacks, at index %s. "
+                                  "That suggests an overflow, or an invalid operation that the two "
+                                  "treat differently.",
+                                  "“%s” has %zu NaNs or infinities that the other lacks, the first "
+                                  "at index %s. That suggests an overflow, or an invalid operation "
+                                  "that the two treat differently.",
+                                  count),
             search->names[side], count, place);
 }
 
@@ -152,8 +163,11 @@ static bool find_dropped_bits(const Search *search)
                 return add(search, "dropped-bits", ULP_CAUSE_REDUCED_PRECISION, search->grade,
                            _("To settle it, turn off mixed precision and TF32, check the type of "
                              "each array on the way, and compare again."),
-                           _("The values of “%s” have only %d significant bits, and the low ones "
-                             "are zero. That suggests that they passed through %s."),
+                           ngettext("The values of “%s” have only %d significant bit, and the low "
+                                    "ones are zero. That suggests that they passed through %s.",
+                                    "The values of “%s” have only %d significant bits, and the low "
+                                    "ones are zero. That suggests that they passed through %s.",
+                                    (unsigned long)precision),
                            search->names[side], precision, formats[k]);
         }
     }
@@ -173,8 +187,11 @@ static bool find_zeros(const Search *search)
         return add(search, "zeros", ULP_CAUSE_UNWRITTEN_OUTPUT, ULP_BROKEN,
                    _("To settle it, fill the output with NaN before the run, or run the kernel in "
                      "Kernel, which does that."),
-                   _("“%s” is all zero from %s on. That suggests that this part was never written, "
-                     "as when too few threads are launched."),
+                   d->shape.channels > 0
+                       ? _("“%s” is all zero from the pixel %s on. That suggests that this part "
+                           "was never written, as when too few threads are launched.")
+                       : _("“%s” is all zero from index %s on. That suggests that this part was "
+                           "never written, as when too few threads are launched."),
                    search->names[side], place);
     }
     return false;
@@ -195,9 +212,9 @@ static bool find_jump(const Search *search)
     return add(search, "jump", ULP_CAUSE_UNKNOWN, search->grade,
                _("To settle it, give Explain the step at that place with its inputs. If the values "
                  "come from a scan or a reduction, test its operator in Operator."),
-               _("The two agree until %s, and there they jump apart: %s against %s. That suggests "
-                 "a comparison or a floor that tipped the other way, or steps that were combined "
-                 "in another order."),
+               _("The two agree until index %s, and there they jump apart: %s against %s. That "
+                 "suggests a comparison or a floor that tipped the other way, or steps that were "
+                 "combined in another order."),
                place, ulp_decimal(type, d->jump.values[0]).text,
                ulp_decimal(type, d->jump.values[1]).text);
 }
@@ -249,16 +266,24 @@ static void describe_picture(const Search *search)
             d->shape.full_scale);
     else if (d->shape.lossy)
         add(search, "scattered", ULP_CAUSE_UNKNOWN, MIN(search->grade, ULP_DEGRADED), NULL,
-            _("The pictures differ by up to %.0f levels out of %.0f, which JPEG compression alone "
-              "can cause. A difference that follows shapes or tones in the picture suggests a real "
-              "one."),
+            ngettext("The pictures differ by up to %.0f level out of %.0f, which JPEG compression "
+                     "alone can cause. A difference that follows shapes or tones in the picture "
+                     "suggests a real one.",
+                     "The pictures differ by up to %.0f levels out of %.0f, which JPEG compression "
+                     "alone can cause. A difference that follows shapes or tones in the picture "
+                     "suggests a real one.",
+                     (unsigned long)d->largest_difference),
             d->largest_difference, d->shape.full_scale);
     else
         add(search, "scattered", ULP_CAUSE_UNKNOWN, search->grade,
             _("To settle it, run the Check-up for your application, and export again with its "
               "fast-math setting off."),
-            _("The pictures differ by up to %.0f levels out of %.0f. Rounding alone gives about "
-              "one, so that suggests fast math, or different settings for the two exports."),
+            ngettext(
+                "The pictures differ by up to %.0f level out of %.0f. Rounding alone gives about "
+                "one, so that suggests fast math, or different settings for the two exports.",
+                "The pictures differ by up to %.0f levels out of %.0f. Rounding alone gives about "
+                "one, so that suggests fast math, or different settings for the two exports.",
+                (unsigned long)d->largest_difference),
             d->largest_difference, d->shape.full_scale);
 }
 
