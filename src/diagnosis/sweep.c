@@ -86,8 +86,10 @@ static char *describe_fault(const UlpSweep *sweep, const char *formula)
             formula, ulp_brief(ulp_error(type, witness->got, witness->exact)).text);
     if (ulp_digits_kept(type, error) == 0)
         return g_strdup_printf(_("On this device, %s is wholly wrong for some inputs."), formula);
-    return g_strdup_printf(_("On this device, %s keeps only about %d of its %d digits."), formula,
-                           ulp_digits_kept(type, error), ulp_format(type)->digits);
+    return g_strdup_printf(ngettext("On this device, %s keeps only about %d of its %d digit.",
+                                    "On this device, %s keeps only about %d of its %d digits.",
+                                    (unsigned long)ulp_format(type)->digits),
+                           formula, ulp_digits_kept(type, error), ulp_format(type)->digits);
 }
 
 static char *summarize(const UlpSweep *sweep)
@@ -101,8 +103,11 @@ static char *summarize(const UlpSweep *sweep)
     const uint64_t flushed = sweep->total.counts[ULP_ODDITY_FLUSHED];
     if (flushed > 0)
         return g_strdup_printf(
-            _("On this device, %s loses %s of its %s results, because the very smallest numbers "
-              "are taken as zero. That is permitted here, so it is not graded."),
+            ngettext("On this device, %s loses %s of its %s result, because the very smallest "
+                     "numbers are taken as zero. That is permitted here, so it is not graded.",
+                     "On this device, %s loses %s of its %s results, because the very smallest "
+                     "numbers are taken as zero. That is permitted here, so it is not graded.",
+                     sweep->inputs),
             formula, ulp_decimal(ULP_F64, (double)flushed).text,
             ulp_decimal(ULP_F64, (double)sweep->inputs).text);
     if (!sweep->total.worst[ULP_METRIC_ULP].found)

@@ -26,7 +26,10 @@ Buffer *host_allocate(unsigned device G_GNUC_UNUSED, size_t size, GError **error
 {
     uint32_t *words = g_try_malloc(size);
     if (words == NULL) {
-        ulp_fail(error, ULP_ERROR_DRIVER, _("There is not enough memory for %zu bytes."), size);
+        ulp_fail(error, ULP_ERROR_DRIVER,
+                 ngettext("There is not enough memory for %zu byte.",
+                          "There is not enough memory for %zu bytes.", size),
+                 size);
         return NULL;
     }
     HostBuffer *buffer = g_new0(HostBuffer, 1);
