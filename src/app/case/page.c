@@ -4,8 +4,7 @@
 #include "app/case/display-warning.h"
 #include "app/case/draft.h"
 #include "app/case/examples.h"
-#include "app/case/form.h"
-#include "app/widgets/report-view.h"
+#include "app/case/tool.h"
 #include "app/widgets/runner.h"
 #include "base/error.h"
 #include "run/registry.h"
@@ -13,16 +12,6 @@
 #include <glib/gi18n.h>
 
 G_DECLARE_FINAL_TYPE(UlpCasePage, ulp_case_page, ULP, CASE_PAGE, UlpPageView)
-
-typedef struct {
-    const UlpProbe *probe;
-    UlpCaseForm *form;
-    UlpReportView *view;
-    UlpReport *report;
-    UlpRequest *own;    /* what the user had entered before loading an example; or NULL */
-    GVariant *example;  /* the form's draft just after that */
-    bool follows_setup; /* it runs again when the device or the flags change */
-} Tool;
 
 struct _UlpCasePage {
     UlpPageView parent;
@@ -34,7 +23,7 @@ struct _UlpCasePage {
     GtkMenuButton *examples;
     UlpRunner *runner;
 
-    GArray *tools;       /* Tool */
+    GArray *tools;       /* UlpCaseTool */
     UlpRequest *waiting; /* for the answer to the warning */
     bool reveals;        /* the next report is scrolled to */
     int frames_left;
@@ -42,34 +31,24 @@ struct _UlpCasePage {
 
 G_DEFINE_FINAL_TYPE(UlpCasePage, ulp_case_page, ULP_TYPE_PAGE_VIEW)
 
-static Tool *find_tool(UlpCasePage *self, const char *name)
+static UlpCaseTool *find_tool(UlpCasePage *self, const char *name)
 {
     for (guint i = 0; i < self->tools->len; i++) {
-        Tool *tool = &g_array_index(self->tools, Tool, i);
+        UlpCaseTool *tool = &g_array_index(self->tools, UlpCaseTool, i);
         if (g_strcmp0(tool->probe->name, name) == 0)
             return tool;
     }
     return NULL;
 }
 
-static Tool *current_tool(UlpCasePage *self)
+static UlpCaseTool *current_tool(UlpCasePage *self)
 {
     return find_tool(self, gtk_stack_get_visible_child_name(self->forms));
 }
 
-static UlpRequest *entered(const Tool *tool)
+static void publish_report(UlpCasePage *self)
 {
-    UlpRequest *request = ulp_request_new(tool->probe->name);
-    ulp_case_form_read(tool->form, request);
-    return request;
-}
-
-static void set_report(UlpCasePage *self, Tool *tool, UlpReport *report)
-{
-    g_autoptr(UlpReport) old = tool->report;
-    tool->report = report != NULL ? ulp_report_ref(report) : NULL;
-    ulp_report_view_set_report(tool->view, report);
-    ulp_page_view_set_report(ULP_PAGE_VIEW(self), current_tool(self)->report);
+    ulp_page_view_set_report(ULP_PAGE_VIEW(self), ulp_report_view_report(current_tool(self)->view));
 }
 
 /* Brings the verdict into sight, once the report has been given its place. */
@@ -92,10 +71,11 @@ static gboolean on_frame(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *clock,
 
 static void on_report(UlpCasePage *self, UlpReport *report, gboolean complete)
 {
-    Tool *tool = current_tool(self);
+    UlpCaseTool *tool = current_tool(self);
     if (!complete)
         return;
-    set_report(self, tool, report);
+    ulp_report_view_set_report(tool->view, report);
+    publish_report(self);
     UlpEditor *source = ulp_case_form_source(tool->form);
     const UlpListing *log =
         source != NULL ? ulp_result_listing(report->results->pdata[0], "log") : NULL;
@@ -138,7 +118,7 @@ static void warn(UlpCasePage *self, const UlpRequest *request, const UlpDeviceIn
 
 static void start_run(UlpCasePage *self)
 {
-    Tool *tool = current_tool(self);
+    UlpCaseTool *tool = current_tool(self);
     UlpSession *session = ulp_session_of(GTK_WIDGET(self));
     const bool uses_device = tool->probe->device_use != ULP_DEVICE_UNUSED;
     g_autofree char *missing = ulp_case_form_missing(tool->form);
@@ -182,7 +162,7 @@ static void refresh(UlpPageView *page)
 
 static void on_tool_chosen(UlpCasePage *self)
 {
-    const Tool *tool = current_tool(self);
+    const UlpCaseTool *tool = current_tool(self);
     if (tool == NULL || gtk_widget_in_destruction(GTK_WIDGET(self)))
         return;
     g_autoptr(GMenu) menu = g_menu_new();
@@ -200,29 +180,14 @@ static void on_tool_chosen(UlpCasePage *self)
     gtk_stack_set_visible_child(self->views, GTK_WIDGET(tool->view));
     ulp_page_view_set_uses_flags(ULP_PAGE_VIEW(self), tool->probe->device_use != ULP_DEVICE_UNUSED);
     gtk_label_set_text(self->help, _(tool->probe->help));
-    ulp_page_view_set_report(ULP_PAGE_VIEW(self), tool->report);
+    publish_report(self);
 }
 
-/* Whether the form still holds the example as it was loaded. */
-static bool shows_example(const Tool *tool)
+static void replace_entries(UlpCasePage *self, const UlpRequest *request, bool is_example)
 {
-    g_autoptr(UlpRequest) request = entered(tool);
-    g_autoptr(GVariant) draft = g_variant_ref_sink(ulp_case_to_draft(request));
-    return tool->example != NULL && g_variant_equal(draft, tool->example);
-}
-
-/* Keeps what the user had entered, which "Back to My Own" and the draft bring back. */
-static void replace_entries(UlpCasePage *self, const UlpRequest *request)
-{
-    Tool *tool = find_tool(self, request->probe);
-    if (!shows_example(tool)) {
-        g_clear_pointer(&tool->own, ulp_request_free);
-        tool->own = entered(tool);
-    }
-    g_clear_pointer(&tool->example, g_variant_unref);
-    ulp_case_form_write(tool->form, request);
-    set_report(self, tool, NULL);
+    ulp_case_tool_replace(find_tool(self, request->probe), request, is_example);
     gtk_stack_set_visible_child_name(self->forms, request->probe);
+    publish_report(self);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "case.restore", TRUE);
 }
 
@@ -236,9 +201,7 @@ static bool load_example(UlpCasePage *self, const char *name)
     const UlpDeviceInfo *device = ulp_session_device(ulp_session_of(GTK_WIDGET(self)));
     g_autoptr(UlpRequest) request =
         ulp_case_example_request(example, device != NULL ? device->api : ULP_API_OPENCL);
-    replace_entries(self, request);
-    g_autoptr(UlpRequest) loaded = entered(current_tool(self));
-    current_tool(self)->example = g_variant_ref_sink(ulp_case_to_draft(loaded));
+    replace_entries(self, request, true);
     return true;
 }
 
@@ -252,9 +215,9 @@ static void on_restore(GtkWidget *widget, G_GNUC_UNUSED const char *action,
                        G_GNUC_UNUSED GVariant *nothing)
 {
     UlpCasePage *self = ULP_CASE_PAGE(widget);
-    Tool *tool = current_tool(self);
+    UlpCaseTool *tool = current_tool(self);
     g_autoptr(UlpRequest) own = g_steal_pointer(&tool->own);
-    replace_entries(self, own);
+    replace_entries(self, own, false);
     tool->follows_setup = false;
     on_tool_chosen(self);
 }
@@ -269,28 +232,8 @@ static void open_request(UlpPageView *page, const UlpRequest *request)
     if (request->settings->len + request->data->len == 0)
         return;
     if (example == NULL || !load_example(self, example))
-        replace_entries(self, request);
+        replace_entries(self, request, false);
     current_tool(self)->follows_setup = self->reveals = true;
-}
-
-/* A saved report's results and findings for one tool. */
-static UlpReport *extract(const UlpReport *report, const char *probe)
-{
-    UlpReport *part = ulp_report_new();
-    for (guint i = 0; i < report->devices->len; i++)
-        ulp_report_add_device(part, report->devices->pdata[i]);
-    for (guint i = 0; i < report->results->len; i++) {
-        UlpResult *result = report->results->pdata[i];
-        if (g_str_equal(result->request->probe, probe))
-            ulp_report_add_result(part, result);
-    }
-    for (guint i = 0; i < report->findings->len; i++) {
-        UlpFinding *finding = report->findings->pdata[i];
-        if (finding->results->len > 0 &&
-            g_ptr_array_find(part->results, finding->results->pdata[0], NULL))
-            ulp_report_add_finding(part, finding);
-    }
-    return part;
 }
 
 static void show_saved(UlpPageView *page, UlpReport *report)
@@ -298,29 +241,14 @@ static void show_saved(UlpPageView *page, UlpReport *report)
     UlpCasePage *self = ULP_CASE_PAGE(page);
     gtk_widget_set_visible(GTK_WIDGET(self->examples), FALSE);
     for (guint i = self->tools->len; i-- > 0;) {
-        Tool *tool = &g_array_index(self->tools, Tool, i);
-        g_autoptr(UlpReport) part = extract(report, tool->probe->name);
-        const UlpRequest *only = NULL;
-        guint requests = 0;
-        for (guint k = 0; k < report->requests->len; k++) {
-            const UlpRequest *request = report->requests->pdata[k];
-            if (g_str_equal(request->probe, tool->probe->name))
-                only = requests++ == 0 ? request : NULL;
-        }
-        if (only != NULL)
-            ulp_case_form_write(tool->form, only);
-        /* The form could show only one of several runs. */
-        for (GtkWidget *row = gtk_widget_get_first_child(GTK_WIDGET(tool->form));
-             row != NULL && only == NULL; row = gtk_widget_get_next_sibling(row))
-            gtk_widget_set_visible(row, FALSE);
-        ulp_case_form_lock(tool->form);
-        set_report(self, tool, part);
-        if (part->results->len > 0)
+        UlpCaseTool *tool = &g_array_index(self->tools, UlpCaseTool, i);
+        if (ulp_case_tool_show_saved(tool, report))
             gtk_stack_set_visible_child_name(self->forms, tool->probe->name);
         else
             gtk_stack_page_set_visible(gtk_stack_get_page(self->forms, GTK_WIDGET(tool->form)),
                                        FALSE);
     }
+    publish_report(self);
 }
 
 static void start(UlpPageView *page, GVariant *draft)
@@ -328,7 +256,7 @@ static void start(UlpPageView *page, GVariant *draft)
     UlpCasePage *self = ULP_CASE_PAGE(page);
     const char *shown = NULL;
     for (guint i = 0; i < self->tools->len; i++) {
-        const Tool *tool = &g_array_index(self->tools, Tool, i);
+        const UlpCaseTool *tool = &g_array_index(self->tools, UlpCaseTool, i);
         g_autoptr(GVariant) kept =
             g_variant_lookup_value(draft, tool->probe->name, G_VARIANT_TYPE_VARDICT);
         g_autoptr(UlpRequest) request = kept != NULL ? ulp_case_from_draft(kept) : NULL;
@@ -340,11 +268,6 @@ static void start(UlpPageView *page, GVariant *draft)
     on_tool_chosen(self);
 }
 
-static UlpRequest *worth_keeping(const Tool *tool)
-{
-    return shows_example(tool) ? ulp_request_copy(tool->own) : entered(tool);
-}
-
 static GVariant *draft(UlpPageView *page)
 {
     UlpCasePage *self = ULP_CASE_PAGE(page);
@@ -352,7 +275,8 @@ static GVariant *draft(UlpPageView *page)
     g_variant_builder_add(&all, "{sv}", "tool",
                           g_variant_new_string(current_tool(self)->probe->name));
     for (guint i = 0; i < self->tools->len; i++) {
-        g_autoptr(UlpRequest) request = worth_keeping(&g_array_index(self->tools, Tool, i));
+        g_autoptr(UlpRequest) request =
+            ulp_case_tool_worth_keeping(&g_array_index(self->tools, UlpCaseTool, i));
         ulp_request_set(request, "against", NULL); /* its ID may mean another by the next start */
         g_variant_builder_add(&all, "{sv}", request->probe, ulp_case_to_draft(request));
     }
@@ -364,17 +288,11 @@ static bool has_unsaved_work(UlpPageView *page)
     UlpCasePage *self = ULP_CASE_PAGE(page);
     bool whole = true;
     for (guint i = 0; i < self->tools->len; i++) {
-        g_autoptr(UlpRequest) request = worth_keeping(&g_array_index(self->tools, Tool, i));
+        g_autoptr(UlpRequest) request =
+            ulp_case_tool_worth_keeping(&g_array_index(self->tools, UlpCaseTool, i));
         whole &= ulp_case_draft_is_whole(request);
     }
     return !whole && ulp_session_saved(ulp_session_of(GTK_WIDGET(self))) == NULL;
-}
-
-static void tool_clear(Tool *tool)
-{
-    g_clear_pointer(&tool->report, ulp_report_unref);
-    g_clear_pointer(&tool->own, ulp_request_free);
-    g_clear_pointer(&tool->example, g_variant_unref);
 }
 
 static void ulp_case_page_dispose(GObject *object)
@@ -419,15 +337,12 @@ static void ulp_case_page_class_init(UlpCasePageClass *class)
 
 static void ulp_case_page_init(UlpCasePage *self)
 {
-    self->tools = g_array_new(FALSE, FALSE, sizeof(Tool));
-    g_array_set_clear_func(self->tools, (GDestroyNotify)tool_clear);
+    self->tools = g_array_new(FALSE, FALSE, sizeof(UlpCaseTool));
+    g_array_set_clear_func(self->tools, (GDestroyNotify)ulp_case_tool_clear);
     gtk_widget_init_template(GTK_WIDGET(self));
     for (const char *const *name = ulp_case_tools; *name != NULL; name++) {
         const UlpProbe *probe = ulp_probe_find(*name);
-
-        const Tool tool = {.probe = probe,
-                           .form = ulp_case_form_new(probe),
-                           .view = ULP_REPORT_VIEW(ulp_report_view_new())};
+        const UlpCaseTool tool = ulp_case_tool_make(probe);
         g_signal_connect_swapped(tool.form, "run", G_CALLBACK(run), self);
         gtk_stack_add_child(self->views, GTK_WIDGET(tool.view));
         gtk_stack_add_titled(self->forms, GTK_WIDGET(tool.form), *name, _(probe->title));
