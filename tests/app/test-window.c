@@ -243,6 +243,21 @@ static void test_a_plot_has_a_description_and_a_table(void)
     test_window_close(window);
 }
 
+static void test_a_plot_fits_below_a_long_finding(void)
+{
+    GtkWindow *window =
+        test_window_open("--size 900x600 '%s/../data/examples/intel-gelu.ulpscope.json'",
+                         g_test_get_dir(G_TEST_DIST));
+    test_assert_shows(window, "-cl-fast-relaxed-math");
+    graphene_rect_t plot;
+    g_assert_true(gtk_widget_compute_bounds(test_find(window, ULP_TYPE_PLOT_VIEW, NULL),
+                                            GTK_WIDGET(window), &plot));
+    g_assert_cmpfloat(plot.size.height, >, 200);
+    g_assert_cmpfloat(plot.origin.y + plot.size.height, <=,
+                      gtk_widget_get_height(GTK_WIDGET(window)));
+    test_window_close(window);
+}
+
 static void test_closing_in_mid_run(void)
 {
     GtkWindow *window = test_window_open("--device cpu --formula tgamma --set samples=2000");
@@ -319,6 +334,7 @@ int main(int argc, char **argv)
                          test_every_page);
     g_test_add_func("/window/large-text", test_large_text);
     g_test_add_func("/window/plot-access", test_a_plot_has_a_description_and_a_table);
+    g_test_add_func("/window/plot-fits", test_a_plot_fits_below_a_long_finding);
     g_test_add_func("/window/closing-in-mid-run", test_closing_in_mid_run);
     test_add_on_devices("/window/rapid-toggles", TEST_POCL, test_rapid_toggles);
     return g_test_run();

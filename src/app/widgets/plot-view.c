@@ -8,9 +8,8 @@
 enum {
     NARROWEST = 240,
     USUAL_WIDTH = 560,
-    /* About what a page shows above its plot. The plot tries to fit in the rest of the window. */
-    ROOM_ABOVE = 330,
-    LEAST_ROOM = 320,
+    ROOM_BELOW = 8,
+    ROOM_FOR_TOOLS = 80,
 };
 
 static const double usual_font_pixels = 11.0 * 96 / 72;
@@ -21,6 +20,12 @@ typedef struct {
     UlpResult *result;
     char *label;
 } Overlay;
+
+/* Heights that a plot could have and be seen whole. */
+typedef struct {
+    double at_once; /* below what the page shows above it */
+    double scrolled;
+} Room;
 
 struct _UlpPlotView {
     GtkWidget parent;
@@ -35,6 +40,7 @@ struct _UlpPlotView {
     UlpPlot *plot;
     GdkTexture *picture; /* the plot as last drawn, so that a read-out does not redraw it */
     int width;
+    Room room;
     bool zoomed;
     UlpRange range;
 
@@ -292,14 +298,46 @@ static int wanted_height(UlpPlotView *self)
 {
     if (self->plot == NULL)
         return 0;
-    GtkNative *native = gtk_widget_get_native(GTK_WIDGET(self));
-    GdkSurface *surface = native != NULL ? gtk_native_get_surface(native) : NULL;
-    const double room =
-        surface != NULL ? MAX(gdk_surface_get_height(surface) - ROOM_ABOVE, LEAST_ROOM) : INFINITY;
     const double natural = ulp_plot_natural_height(self->plot, self->width);
-    /* One that has to be scrolled anyway gains nothing from being squeezed. */
-    const bool can_fit = ulp_plot_minimum_height(self->plot, self->width) <= room;
-    return (int)ceil(can_fit ? fmin(natural, room) : natural);
+    const double least = ulp_plot_minimum_height(self->plot, self->width);
+    if (least <= self->room.at_once)
+        return (int)ceil(fmin(natural, self->room.at_once));
+    /* One that is taller than the window anyway gains nothing from being squeezed. */
+    return (int)ceil(least <= self->room.scrolled ? fmin(natural, self->room.scrolled) : natural);
+}
+
+static Room find_room(GtkWidget *widget)
+{
+    GtkWidget *scroller = gtk_widget_get_ancestor(widget, GTK_TYPE_SCROLLED_WINDOW);
+    /* That holds the run bar too, whose coming and going should not resize the plot. */
+    GtkWidget *page = scroller != NULL ? gtk_widget_get_parent(scroller) : NULL;
+    graphene_rect_t in_page;
+    graphene_rect_t in_scroller;
+    if (page == NULL || !gtk_widget_compute_bounds(widget, page, &in_page) ||
+        !gtk_widget_compute_bounds(widget, scroller, &in_scroller))
+        return (Room){INFINITY, INFINITY};
+    const double scrolled_by = gtk_adjustment_get_value(
+        gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)));
+    const double in_sight = gtk_widget_get_height(page) - (in_page.origin.y - in_scroller.origin.y);
+    return (Room){round(in_sight - (in_scroller.origin.y + scrolled_by) - ROOM_BELOW),
+                  round(in_sight - ROOM_FOR_TOOLS)};
+}
+
+/* A widget is not told when it is only moved, so this looks after each layout of the window. */
+static void on_laid_out(UlpPlotView *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    if (!gtk_widget_get_mapped(widget) || gtk_widget_get_width(widget) == 0)
+        return;
+    const Room room = find_room(widget);
+    /* Scrolling by fractions of a pixel moves the sum by one. */
+    if (self->width == gtk_widget_get_width(widget) &&
+        !(fabs(room.at_once - self->room.at_once) > 1) && room.scrolled == self->room.scrolled)
+        return;
+    self->width = gtk_widget_get_width(widget);
+    self->room = room;
+    if (wanted_height(self) != gtk_widget_get_height(widget))
+        gtk_widget_queue_resize(widget);
 }
 
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size G_GNUC_UNUSED,
@@ -314,13 +352,6 @@ static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size 
     }
 }
 
-static gboolean resize_once(GtkWidget *widget, GdkFrameClock *clock G_GNUC_UNUSED,
-                            gpointer context G_GNUC_UNUSED)
-{
-    gtk_widget_queue_resize(widget);
-    return G_SOURCE_REMOVE;
-}
-
 static void size_allocate(GtkWidget *widget, int width, int height, int baseline G_GNUC_UNUSED)
 {
     UlpPlotView *self = ULP_PLOT_VIEW(widget);
@@ -328,24 +359,19 @@ static void size_allocate(GtkWidget *widget, int width, int height, int baseline
     if (self->picture != NULL && (gdk_texture_get_width(self->picture) != width * scale ||
                                   gdk_texture_get_height(self->picture) != height * scale))
         redraw(self);
-    const bool width_changed = width != self->width;
-    self->width = width;
-    if (width_changed && wanted_height(self) != height)
-        gtk_widget_add_tick_callback(widget, resize_once, NULL, NULL);
 }
 
 static void realize(GtkWidget *widget)
 {
     GTK_WIDGET_CLASS(ulp_plot_view_parent_class)->realize(widget);
-    g_signal_connect_swapped(gtk_native_get_surface(gtk_widget_get_native(widget)),
-                             "notify::height", G_CALLBACK(gtk_widget_queue_resize), widget);
+    g_signal_connect_data(gtk_widget_get_frame_clock(widget), "layout", G_CALLBACK(on_laid_out),
+                          widget, NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     apply_look(ULP_PLOT_VIEW(widget));
 }
 
 static void unrealize(GtkWidget *widget)
 {
-    g_signal_handlers_disconnect_by_data(gtk_native_get_surface(gtk_widget_get_native(widget)),
-                                         widget);
+    g_signal_handlers_disconnect_by_data(gtk_widget_get_frame_clock(widget), widget);
     GTK_WIDGET_CLASS(ulp_plot_view_parent_class)->unrealize(widget);
 }
 
@@ -397,6 +423,7 @@ static void ulp_plot_view_init(UlpPlotView *self)
     self->overlays = g_array_new(FALSE, FALSE, sizeof(Overlay));
     g_array_set_clear_func(self->overlays, (GDestroyNotify)overlay_clear);
     self->width = USUAL_WIDTH;
+    self->room = (Room){INFINITY, INFINITY};
     self->input = ulp_plot_input_new(self);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
     AdwStyleManager *style = adw_style_manager_get_default();
