@@ -1,5 +1,6 @@
 #include "app/application.h"
 
+#include "app/look-again.h"
 #include "app/settings.h"
 #include "app/widgets/controls.h"
 #include "app/widgets/report-view.h"
@@ -13,6 +14,8 @@
 struct _UlpApplication {
     AdwApplication parent;
 
+    double timeout;
+    char *nvrtc;
     UlpMachine *machine;
 };
 
@@ -41,6 +44,8 @@ UlpWindow *ulp_application_new_window(UlpApplication *self, const UlpOptions *op
         report != NULL ? ulp_session_new(self->machine, report, &wish)
                        : ulp_settings_new_session(settings, self->machine, wish, options->has_fma);
     UlpWindow *window = ulp_window_new(GTK_APPLICATION(self), session, settings, name);
+    if (report == NULL)
+        ulp_look_again_attach(window);
     if (!ulp_window_follow_options(window, options, error)) {
         gtk_window_destroy(GTK_WINDOW(window));
         return NULL;
@@ -150,19 +155,33 @@ static void ulp_application_startup(GApplication *application)
     g_type_ensure(ULP_TYPE_WRAP_BOX);
 }
 
-UlpApplication *ulp_application_new(UlpMachine *machine)
+UlpApplication *ulp_application_new(const UlpMachineOptions *options)
 {
     /* Not unique: the drivers that a process sees depend on its own environment. */
     UlpApplication *self =
         g_object_new(ULP_TYPE_APPLICATION, "application-id", ULP_APP_ID, "flags",
                      G_APPLICATION_NON_UNIQUE, "resource-base-path", ULP_UI("ui"), NULL);
-    self->machine = ulp_machine_ref(machine);
+    self->timeout = options->timeout;
+    self->nvrtc = g_strdup(options->nvrtc);
+    self->machine = ulp_application_new_machine(self);
     return self;
+}
+
+UlpMachine *ulp_application_new_machine(UlpApplication *self)
+{
+    return ulp_machine_new(&(UlpMachineOptions){.timeout = self->timeout, .nvrtc = self->nvrtc});
+}
+
+void ulp_application_set_machine(UlpApplication *self, UlpMachine *machine)
+{
+    g_autoptr(UlpMachine) before = self->machine;
+    self->machine = ulp_machine_ref(machine);
 }
 
 static void ulp_application_finalize(GObject *object)
 {
     g_clear_pointer(&ULP_APPLICATION(object)->machine, ulp_machine_unref);
+    g_free(ULP_APPLICATION(object)->nvrtc);
     G_OBJECT_CLASS(ulp_application_parent_class)->finalize(object);
 }
 

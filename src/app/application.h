@@ -9,8 +9,13 @@ G_DECLARE_FINAL_TYPE(UlpApplication, ulp_application, ULP, APPLICATION, AdwAppli
 /* Sets the environment that GTK should start in. Call it before any thread starts. */
 void ulp_application_prepare_environment(void);
 
-/* Keeps a reference to the machine. Register the application before opening windows. */
-UlpApplication *ulp_application_new(UlpMachine *machine);
+/* Register the application before opening windows. */
+UlpApplication *ulp_application_new(const UlpMachineOptions *options);
+
+/* A machine with the application's options, and the drivers that are installed now. */
+UlpMachine *ulp_application_new_machine(UlpApplication *self);
+/* Windows that open from now on use this machine. */
+void ulp_application_set_machine(UlpApplication *self, UlpMachine *machine);
 
 /* A window for the saved `report` called `name`, or with NULLs one that measures. It is not yet
  * shown. A screenshot's window neither reads nor writes settings. */

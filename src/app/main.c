@@ -90,9 +90,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     if (!gtk_init_check())
         return fail(_("There is no display to open a window on. ulpscope-cli needs none."));
 
-    g_autoptr(UlpMachine) machine =
-        ulp_machine_new(&(UlpMachineOptions){.timeout = options->timeout, .nvrtc = options->nvrtc});
-    g_autoptr(UlpApplication) application = ulp_application_new(machine);
+    g_autoptr(UlpApplication) application = ulp_application_new(
+        &(UlpMachineOptions){.timeout = options->timeout, .nvrtc = options->nvrtc});
     Launch launch = {.options = options};
     g_signal_connect(application, "activate", G_CALLBACK(on_activate), &launch);
     const int status = g_application_run(G_APPLICATION(application), 1, argv);

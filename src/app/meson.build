@@ -13,8 +13,8 @@ app_dependencies = [
 ]
 
 # Each folder adds to these lists.
-app_sources = files('application.c', 'flag-text.c', 'options.c', 'page-stack.c', 'page.c',
-                    'saved-page.c', 'screenshot.c', 'session.c', 'settings.c', 'window.c')
+app_sources = files('application.c', 'flag-text.c', 'look-again.c', 'options.c', 'page-stack.c',
+                    'page.c', 'saved-page.c', 'screenshot.c', 'session.c', 'settings.c', 'window.c')
 # Templates, style sheets and icons, as paths from the project's root.
 app_resources = ['ui/gtk/help-overlay.ui', 'ui/result-dialog.ui', 'ui/saved-page.ui',
                  'ui/uncomposited/popovers.css', 'ui/window.css', 'ui/window.ui']

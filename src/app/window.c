@@ -147,7 +147,7 @@ static void restore(UlpWindow *self, GSettings *settings)
         ulp_page_stack_show(self->pages, ulp_page_find(page));
 }
 
-static void remember(UlpWindow *self)
+void ulp_window_remember(UlpWindow *self)
 {
     if (self->settings == NULL)
         return;
@@ -226,7 +226,7 @@ static gboolean ulp_window_close_request(GtkWindow *window)
 {
     if (!ulp_report_actions_may_close(ULP_WINDOW(window)))
         return TRUE;
-    remember(ULP_WINDOW(window));
+    ulp_window_remember(ULP_WINDOW(window));
     return GTK_WINDOW_CLASS(ulp_window_parent_class)->close_request(window);
 }
 

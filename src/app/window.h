@@ -15,4 +15,7 @@ UlpWindow *ulp_window_new(GtkApplication *application, UlpSession *session, GSet
 /* Takes the options' size, and goes to their page, request or result. */
 bool ulp_window_follow_options(UlpWindow *self, const UlpOptions *options, GError **error);
 
+/* Writes the settings now, for the next window to start from. */
+void ulp_window_remember(UlpWindow *self);
+
 UlpPageStack *ulp_window_pages(UlpWindow *self);

@@ -48,7 +48,8 @@ void test_app_init(int *argc, char ***argv)
     gtk_disable_setlocale();
     gtk_init();
     g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
-    application = ulp_application_new(test_machine());
+    application = ulp_application_new(&(UlpMachineOptions){.timeout = PATIENCE_SECONDS});
+    ulp_application_set_machine(application, test_machine());
     g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
 }
 

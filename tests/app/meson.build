@@ -10,7 +10,7 @@ window_test = {
   'wrapper': [find_program('with-display')],
 }
 
-foreach name : ['functions', 'reports', 'window']
+foreach name : ['functions', 'look-again', 'reports', 'window']
   tests += window_test + {'name': 'app/' + name}
 endforeach
 

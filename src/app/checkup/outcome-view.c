@@ -53,6 +53,8 @@ static void show_findings(UlpOutcomeView *self, const UlpReport *report)
 {
     UlpResult *plotted = NULL;
     bool has_verdict = false;
+    UlpSession *session = ulp_session_of(GTK_WIDGET(self));
+    const bool live = session != NULL && ulp_session_saved(session) == NULL;
     for (guint i = 0; report != NULL && i < report->findings->len; i++) {
         UlpFinding *finding = report->findings->pdata[i];
         if (!is_ours(finding))
@@ -62,6 +64,7 @@ static void show_findings(UlpOutcomeView *self, const UlpReport *report)
         const bool unfolded =
             finding->in_force && finding->fix != NULL && finding->fix->snippet != NULL;
         const UlpFindingOptions options = (unfolded ? 0 : ULP_FINDING_FOLDED) |
+                                          (live ? ULP_FINDING_OFFERS_SEARCH : 0) |
                                           (curve_of(finding) != NULL ? ULP_FINDING_OFFERS_PLOT : 0);
         GtkBox *box = leads ? self->verdict : finding->in_force ? self->notes : self->others;
         gtk_box_append(box, ulp_finding_view_new(finding, options));

@@ -15,7 +15,7 @@ struct _UlpDeviceList {
     GtkBox parent;
 
     GtkLabel *heading;
-    GtkSpinner *spinner;
+    GtkWidget *search;
     GtkListBox *list;
 
     UlpSession *session;
@@ -154,10 +154,6 @@ static void fill(UlpDeviceList *self)
     for (guint i = 0; i < MIN(report->problems->len, MOST_ROWS); i++)
         gtk_list_box_append(self->list, problem_row_new(report->problems->pdata[i]));
     mark_chosen(self);
-
-    const bool searching = saved == NULL && ulp_session_is_searching(self->session);
-    gtk_spinner_set_spinning(self->spinner, searching);
-    gtk_widget_set_visible(GTK_WIDGET(self->spinner), searching);
 }
 
 static void on_row_activated(UlpDeviceList *self, GtkWidget *row)
@@ -176,6 +172,7 @@ void ulp_device_list_start(UlpDeviceList *self, UlpSession *session)
     self->session = session;
     if (ulp_session_saved(session) != NULL) {
         gtk_label_set_text(self->heading, _("Devices in This Report"));
+        gtk_widget_set_visible(self->search, FALSE);
     } else {
         g_signal_connect_object(session, "devices-changed", G_CALLBACK(fill), self,
                                 G_CONNECT_SWAPPED);
@@ -190,7 +187,7 @@ static void ulp_device_list_class_init(UlpDeviceListClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/sidebar/device-list.ui"));
     gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, heading);
-    gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, spinner);
+    gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, search);
     gtk_widget_class_bind_template_child(widget_class, UlpDeviceList, list);
     gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
 }

@@ -24,6 +24,7 @@ struct _UlpFindingView {
     GtkWidget *apply;
     GtkToggleButton *unfold;
     GtkWidget *show_plot;
+    GtkWidget *look_again;
     GtkBox *how_to_fix;
     GtkBox *details;
 
@@ -189,6 +190,8 @@ GtkWidget *ulp_finding_view_new(UlpFinding *finding, UlpFindingOptions options)
                            (options & ULP_FINDING_OFFERS_FIX) != 0 && fix_can_be_tried(finding));
     gtk_widget_set_visible(self->show_plot,
                            (options & ULP_FINDING_OFFERS_PLOT) != 0 && first_plot(finding) != NULL);
+    gtk_widget_set_visible(self->look_again,
+                           (options & ULP_FINDING_OFFERS_SEARCH) != 0 && untested);
 
     const bool folded = (options & ULP_FINDING_FOLDED) != 0;
     const bool leads_on = has_fix && g_str_has_suffix(finding->fix->summary, ":");
@@ -225,6 +228,7 @@ static void ulp_finding_view_class_init(UlpFindingViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, apply);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, unfold);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, show_plot);
+    gtk_widget_class_bind_template_child(widget_class, UlpFindingView, look_again);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, how_to_fix);
     gtk_widget_class_bind_template_child(widget_class, UlpFindingView, details);
     gtk_widget_class_bind_template_callback(widget_class, on_apply);
