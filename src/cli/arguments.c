@@ -1,9 +1,11 @@
 /* Options and their help. GOption is no use here: it takes the formula -x*x for an option. */
 #include "base/error.h"
 #include "cli/command.h"
+#include "report/page.h"
 
 #include <glib/gi18n.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct {
     OptionGroups group;
@@ -21,7 +23,7 @@ static const CommonOption common_options[] = {
     {OPTIONS_BUILD,
      {"fma", .placeholder = "default|off|forced",
       .help = N_("Whether a*b + c is fused into one operation")}},
-    {OPTIONS_BUILD,
+    {OPTIONS_TYPE,
      {"type", .placeholder = "f16|f32|f64", .fallback = "f32",
       .help = N_("The floating-point type")}},
     {OPTIONS_MACHINE,
@@ -36,21 +38,21 @@ static const CommonOption common_options[] = {
     {OPTIONS_REPORT, {"note", .help = N_("Your own words on what went wrong, for the report")}},
 };
 
-/* The command's own options, then the common ones that it takes. */
-static GPtrArray *options_of(const Command *command)
+/* The command's own options, then the common ones of these groups. */
+static GPtrArray *options_of(const Command *command, OptionGroups groups)
 {
     GPtrArray *options = g_ptr_array_new();
     for (const UlpParameter *each = command->parameters; each != NULL && each->name != NULL; each++)
         g_ptr_array_add(options, (gpointer)each);
     for (size_t i = 0; i < G_N_ELEMENTS(common_options); i++)
-        if ((command->groups & common_options[i].group) != 0)
+        if ((groups & common_options[i].group) != 0)
             g_ptr_array_add(options, (gpointer)&common_options[i].parameter);
     return options;
 }
 
 static const UlpParameter *find_option(const Command *command, const char *name)
 {
-    g_autoptr(GPtrArray) options = options_of(command);
+    g_autoptr(GPtrArray) options = options_of(command, command->groups);
     for (guint i = 0; i < options->len; i++) {
         const UlpParameter *option = options->pdata[i];
         if (!option->positional && g_str_equal(option->name, name))
@@ -119,7 +121,7 @@ static char *placeholder(const UlpParameter *option)
     return g_strdup(option->placeholder != NULL ? option->placeholder : by_kind[option->kind]);
 }
 
-static void print_option(const UlpParameter *option)
+static void put_option(UlpTextPage *page, const UlpParameter *option)
 {
     enum {
         HELP_COLUMN = 26
@@ -127,18 +129,23 @@ static void print_option(const UlpParameter *option)
     g_autofree char *value = placeholder(option);
     g_autofree char *head =
         option->positional ? g_strdup(value) : g_strdup_printf("--%s %s", option->name, value);
-    if (strlen(head) >= HELP_COLUMN)
-        printf("  %s\n  %*s%s", head, HELP_COLUMN, "", _(option->help));
-    else
-        printf("  %-*s%s", HELP_COLUMN, head, _(option->help));
-    if (option->fallback != NULL)
-        printf(_(" (default: %s)"), option->fallback);
-    putchar('\n');
+    /* Translators: an option's description, then its default value. */
+    g_autofree char *help =
+        option->fallback != NULL
+            ? g_strdup_printf(_("%s (default: %s)"), _(option->help), option->fallback)
+            : g_strdup(_(option->help));
+    if (strlen(head) >= HELP_COLUMN) {
+        ulp_page_verbatim(page, 2, head);
+        ulp_page_paragraph(page, 2 + HELP_COLUMN, ULP_INK_PLAIN, help);
+    } else {
+        g_autofree char *lead = g_strdup_printf("%-*s", HELP_COLUMN - 1, head);
+        ulp_page_item(page, 2, ULP_INK_PLAIN, lead, help);
+    }
 }
 
 void command_print_help(const Command *command)
 {
-    g_autoptr(GPtrArray) options = options_of(command);
+    g_autoptr(GPtrArray) options = options_of(command, command->groups & ~command->idle_groups);
     g_autoptr(GString) usage = g_string_new(command->name);
     if (command->operands != NULL)
         g_string_append_printf(usage, " %s", command->operands);
@@ -149,8 +156,13 @@ void command_print_help(const Command *command)
             g_string_append_printf(usage, option->required ? " %s%s" : " [%s%s]", value,
                                    option->repeated || option->one_run_each ? "..." : "");
     }
-    printf(_("Usage: ulpscope-cli %s [OPTION...]\n"), usage->str);
-    printf("%s\n\n", _(command->help));
+    UlpTextPage page = ulp_page_new(STDOUT_FILENO);
+    g_autofree char *first = g_strdup_printf(_("Usage: ulpscope-cli %s [OPTION...]"), usage->str);
+    ulp_page_verbatim(&page, 0, first);
+    ulp_page_paragraph(&page, 0, ULP_INK_PLAIN, _(command->help));
+    ulp_page_gap(&page);
     for (guint i = 0; i < options->len; i++)
-        print_option(options->pdata[i]);
+        put_option(&page, options->pdata[i]);
+    g_autofree char *text = ulp_page_finish(&page);
+    fputs(text, stdout);
 }

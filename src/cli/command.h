@@ -15,7 +15,8 @@ typedef enum {
     OPTIONS_REPORT = 1 << 0,  /* --json, --save, --note */
     OPTIONS_MACHINE = 1 << 1, /* --timeout, --nvrtc */
     OPTIONS_DEVICE = 1 << 2,  /* --device */
-    OPTIONS_BUILD = 1 << 3,   /* --flags, --fma, --type */
+    OPTIONS_BUILD = 1 << 3,   /* --flags, --fma */
+    OPTIONS_TYPE = 1 << 4,    /* --type */
 } OptionGroups;
 
 /* A command's words, sorted by the options that they belong to. */
@@ -32,6 +33,7 @@ struct Command {
     const char *operands; /* for the usage line: "REPORT OUT"; NULL takes it from `parameters` */
     const UlpParameter *parameters; /* its own options; or NULL */
     OptionGroups groups;
+    OptionGroups idle_groups; /* those of them that change nothing, and that its help leaves out */
     /* Where it sets `error`, the status is STATUS_FAILED. */
     Status (*run)(const Command *command, const Arguments *arguments, GError **error);
 };

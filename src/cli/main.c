@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/report-commands.h"
 #include "config.h"
+#include "report/page.h"
 #include "run/registry.h"
 
 #include <glib/gi18n.h>
@@ -27,16 +28,25 @@ static GArray *all_commands(void)
 
 static void print_overview(FILE *stream, const GArray *commands)
 {
-    fputs(_("Usage: ulpscope-cli COMMAND [OPTION...]\n"
-            "Finds out why a GPU gives different numbers from the CPU, and what to change.\n\n"),
-          stream);
+    UlpTextPage page = ulp_page_new(fileno(stream));
+    ulp_page_verbatim(&page, 0, _("Usage: ulpscope-cli COMMAND [OPTION...]"));
+    ulp_page_paragraph(&page, 0, ULP_INK_PLAIN,
+                       _("Finds out why a GPU gives different numbers from the CPU, and what to "
+                         "change. If results look wrong, start with “ulpscope-cli check”."));
+    ulp_page_gap(&page);
     for (guint i = 0; i < commands->len; i++) {
         const Command *command = &g_array_index(commands, Command, i);
-        fprintf(stream, "  %-10s %s\n", command->name, _(command->help));
+        g_autofree char *lead = g_strdup_printf("%-10s", command->name);
+        ulp_page_item(&page, 2, ULP_INK_PLAIN, lead, _(command->help));
     }
-    fputs(_("\n“ulpscope-cli COMMAND --help” lists a command's options.\n"
-            "Exit status: 0 if all is well, 1 if a fault was found, 2 if it could not run.\n"),
-          stream);
+    ulp_page_gap(&page);
+    ulp_page_paragraph(&page, 0, ULP_INK_PLAIN,
+                       _("“ulpscope-cli COMMAND --help” lists a command's options."));
+    ulp_page_paragraph(
+        &page, 0, ULP_INK_PLAIN,
+        _("Exit status: 0 if all is well, 1 if a fault was found, 2 if it could not run."));
+    g_autofree char *text = ulp_page_finish(&page);
+    fputs(text, stream);
 }
 
 static bool is_help(const char *word)
@@ -44,24 +54,30 @@ static bool is_help(const char *word)
     return g_strcmp0(word, "--help") == 0 || g_strcmp0(word, "-h") == 0;
 }
 
+static const Command *find_command(const GArray *commands, const char *name)
+{
+    for (guint i = 0; i < commands->len; i++)
+        if (g_strcmp0(g_array_index(commands, Command, i).name, name) == 0)
+            return &g_array_index(commands, Command, i);
+    return NULL;
+}
+
 static Status run_command(const GArray *commands, char **words, GError **error)
 {
-    for (guint i = 0; i < commands->len; i++) {
-        const Command *command = &g_array_index(commands, Command, i);
-        if (!g_str_equal(command->name, words[0]))
-            continue;
-        if (is_help(words[1]) || g_strv_contains((const char *const *)words, "--help")) {
-            command_print_help(command);
-            return STATUS_FINE;
-        }
-        g_auto(Arguments) arguments = {0};
-        if (!arguments_parse(command, words + 1, &arguments, error))
-            return STATUS_FAILED;
-        return command->run(command, &arguments, error);
+    const Command *command = find_command(commands, words[0]);
+    if (command == NULL) {
+        ulp_fail(error, ULP_ERROR_INPUT, _("There is no command “%s”. Try “ulpscope-cli --help”."),
+                 words[0]);
+        return STATUS_FAILED;
     }
-    ulp_fail(error, ULP_ERROR_INPUT, _("There is no command “%s”. Try “ulpscope-cli --help”."),
-             words[0]);
-    return STATUS_FAILED;
+    if (is_help(words[1]) || g_strv_contains((const char *const *)words, "--help")) {
+        command_print_help(command);
+        return STATUS_FINE;
+    }
+    g_auto(Arguments) arguments = {0};
+    if (!arguments_parse(command, words + 1, &arguments, error))
+        return STATUS_FAILED;
+    return command->run(command, &arguments, error);
 }
 
 /* A report is for programs and for other people, so it is the same in every locale. */
@@ -78,7 +94,11 @@ int main(int argc, char **argv)
     ulp_language_init(!makes_report(argv));
     g_autoptr(GArray) commands = all_commands();
     if (argc < 2 || is_help(argv[1]) || g_str_equal(argv[1], "help")) {
-        print_overview(argc < 2 ? stderr : stdout, commands);
+        const Command *topic = argc > 2 ? find_command(commands, argv[2]) : NULL;
+        if (topic != NULL)
+            command_print_help(topic);
+        else
+            print_overview(argc < 2 ? stderr : stdout, commands);
         return argc < 2 ? STATUS_FAILED : STATUS_FINE;
     }
     if (g_str_equal(argv[1], "--version")) {

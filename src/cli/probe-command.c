@@ -116,7 +116,11 @@ Command probe_command(const UlpProbe *probe)
     return (Command){.name = probe->name,
                      .help = probe->help,
                      .parameters = probe->parameters,
-                     .groups = OPTIONS_REPORT | OPTIONS_MACHINE | OPTIONS_DEVICE | OPTIONS_BUILD,
+                     .groups = OPTIONS_REPORT | OPTIONS_MACHINE | OPTIONS_DEVICE | OPTIONS_BUILD |
+                               OPTIONS_TYPE,
+                     .idle_groups = probe->device_use == ULP_DEVICE_UNUSED
+                                        ? OPTIONS_MACHINE | OPTIONS_DEVICE | OPTIONS_BUILD
+                                        : 0,
                      .run = run_probe};
 }
 

@@ -139,13 +139,14 @@ static const UlpParameter diff_options[] = {
 };
 
 const Command report_commands[] = {
-    {"show", N_("Prints a saved report. It runs nothing."), "REPORT", NULL, OPTIONS_REPORT, show},
+    {"show", N_("Prints a saved report. It runs nothing."), "REPORT", NULL, OPTIONS_REPORT,
+     .run = show},
     {"replay", N_("Runs a saved report's requests again here, and says what is reproduced."),
-     "REPORT", replay_options, OPTIONS_REPORT | OPTIONS_MACHINE, replay},
+     "REPORT", replay_options, OPTIONS_REPORT | OPTIONS_MACHINE, .run = replay},
     {"diff", N_("Compares two saved reports, and exits with 1 if a grade got worse."),
-     "BEFORE AFTER", diff_options, 0, compare_reports},
+     "BEFORE AFTER", diff_options, 0, .run = compare_reports},
     {"export",
      N_("Turns a saved report into a figure, a table, a bug report or a stand-alone C program."),
-     "REPORT OUT.{png,svg,pdf,csv,md,c}", export_options, 0, export},
+     "REPORT OUT.{png,svg,pdf,csv,md,c}", export_options, 0, .run = export},
     {0},
 };

@@ -113,6 +113,10 @@ static void test_help(void)
         test_assert_contains(overview->out, (*probe)->help);
         g_autoptr(TestCommand) help = test_cli("%s --help", (*probe)->name);
         g_assert_cmpint(help->status, ==, 0);
+        g_autoptr(TestCommand) topic = test_cli("help %s", (*probe)->name);
+        g_assert_cmpstr(topic->out, ==, help->out);
+        g_assert_cmpint(strstr(help->out, "--fma") == NULL, ==,
+                        (*probe)->device_use == ULP_DEVICE_UNUSED);
         for (const UlpParameter *each = (*probe)->parameters; each != NULL && each->name != NULL;
              each++)
             test_assert_contains(help->out, each->help);
