@@ -14,6 +14,11 @@ enum {
     MOST_FUNCTIONS = 96,
 };
 
+/* Over more columns than this, headings fit only when turned. */
+enum {
+    MOST_LEVEL_HEADINGS = 3,
+};
+
 struct _UlpGridView {
     GtkBox parent_instance;
     GtkLabel *heading;
@@ -44,6 +49,8 @@ static char *column_title(const UlpGridView *self, const UlpGridRow *row)
 {
     const UlpDeviceInfo *device = ulp_report_device(self->report, row->device);
     const UlpApi api = device != NULL ? device->api : ULP_API_OPENCL;
+    if (*row->flags == '\0' && api != ULP_API_CPU)
+        return ulp_flags_title(_("No flags"), row->fma);
     for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++)
         if (g_str_equal(ulp_flag(id)->option, row->flags) && api != ULP_API_CC)
             return ulp_flags_title(_(ulp_flag(id)->title), row->fma);
@@ -56,11 +63,12 @@ static void add_heading(UlpGridView *self, size_t column)
     g_autofree char *title = column_title(self, &row);
     g_autofree char *marked = g_strdup_printf(_("%s (in force)"), title);
     GtkWidget *label = gtk_label_new(row.in_force ? marked : title);
-    gtk_label_set_xalign(GTK_LABEL(label), 0);
     gtk_label_set_max_width_chars(GTK_LABEL(label), 26);
     gtk_label_set_ellipsize(GTK_LABEL(label), PANGO_ELLIPSIZE_MIDDLE);
     gtk_widget_add_css_class(label, row.in_force ? "caption-heading" : "caption");
-    GtkWidget *heading = ulp_upright_new(label);
+    const bool turned = self->column_count > MOST_LEVEL_HEADINGS;
+    gtk_label_set_xalign(GTK_LABEL(label), turned ? 0 : 0.5F);
+    GtkWidget *heading = turned ? ulp_upright_new(label) : label;
     gtk_widget_set_tooltip_text(heading, row.flags);
     gtk_widget_set_hexpand(heading, TRUE);
     gtk_widget_add_css_class(heading, "column-heading");

@@ -10,7 +10,9 @@ enum {
     /* A label lays out all of its text at once, so more than this goes into a text view. */
     LONGEST_LABEL_SNIPPET = 1500,
     LONGEST_LABEL_CHARACTERS = 6000,
-    LONGEST_UNBROKEN_OPTION = 24, /* a longer one would not fit in the sidebar */
+    /* The longest options that fit on a line of a page, and of the sidebar's snippet. */
+    LONGEST_UNBROKEN_IN_TEXT = 40,
+    LONGEST_UNBROKEN_IN_SNIPPET = 24,
     TALLEST_SNIPPET = 360,
 };
 
@@ -31,13 +33,13 @@ static void keep_together(PangoAttrList *attributes, size_t start, size_t length
 }
 
 /* A line break inside an option, or a hyphen added at one, would change how the option reads. */
-static PangoAttrList *attributes_for(const char *text)
+static PangoAttrList *attributes_for(const char *text, size_t longest_option)
 {
     PangoAttrList *attributes = pango_attr_list_new();
     pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
     for (const char *word = text; *word != '\0'; word += strspn(word, " \n")) {
         const size_t length = strcspn(word, " \n");
-        if (*word == '-' && length <= LONGEST_UNBROKEN_OPTION)
+        if (*word == '-' && length <= longest_option)
             keep_together(attributes, word - text, length);
         if (*word == '%' && word - text >= 2 && g_ascii_isdigit(word[-2]))
             keep_together(attributes, word - text - 2, strlen("0 %"));
@@ -49,7 +51,7 @@ static PangoAttrList *attributes_for(const char *text)
 void ulp_text_set(GtkLabel *label, const char *text)
 {
     g_autofree char *shown = ulp_shorten(text != NULL ? text : "", LONGEST_LABEL_CHARACTERS);
-    g_autoptr(PangoAttrList) attributes = attributes_for(shown);
+    g_autoptr(PangoAttrList) attributes = attributes_for(shown, LONGEST_UNBROKEN_IN_TEXT);
     gtk_label_set_text(label, shown);
     gtk_label_set_attributes(label, attributes);
 }
@@ -127,6 +129,8 @@ static GtkWidget *short_text_new(const char *text)
 {
     g_autofree char *trimmed = g_strchomp(g_strdup(text));
     GtkWidget *label = ulp_text_new(trimmed, "monospace");
+    g_autoptr(PangoAttrList) attributes = attributes_for(trimmed, LONGEST_UNBROKEN_IN_SNIPPET);
+    gtk_label_set_attributes(GTK_LABEL(label), attributes);
     gtk_widget_set_direction(label, GTK_TEXT_DIR_LTR);
     return label;
 }

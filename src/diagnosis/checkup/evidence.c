@@ -70,6 +70,9 @@ char *ulp_subjects_list(const GPtrArray *subjects, size_t first, size_t most)
 char *ulp_lab_row_title(const UlpLab *lab, const UlpRow *row)
 {
     g_autofree char *device = ulp_device_info_title(lab->info);
+    /* It takes no flags, and fuses nothing unless forced to. */
+    if (lab->info->api == ULP_API_CPU && row->fma != ULP_FMA_FORCED)
+        return g_steal_pointer(&device);
     const bool plain = *row->flags == '\0';
     if (row->fma == ULP_FMA_DEFAULT)
         /* Translators: "%s with …" names a device as it is set up, within sentences. */

@@ -80,16 +80,23 @@ static const char *next_step(const UlpExamination *examination)
              "under My Case or with “ulpscope-cli compare”.");
 }
 
+static char *all_accurate(const UlpExamination *examination)
+{
+    const UlpLab *lab = examination->lab;
+    if (lab->info->api == ULP_API_CPU)
+        return g_strdup(_("On the CPU, every function tested is accurate."));
+    g_autofree char *device = ulp_device_info_title(lab->info);
+    if (examination->application != NULL)
+        return g_strdup_printf(_("On %s, every function tested is accurate with the flags of %s."),
+                               device, examination->application->title);
+    g_autofree char *side = ulp_lab_row_title(lab, examination->in_force);
+    return g_strdup_printf(_("On %s, every function tested is accurate."), side);
+}
+
 static void add_clean_verdict(const UlpExamination *examination, UlpReport *report)
 {
     const UlpLab *lab = examination->lab;
-    g_autofree char *device = ulp_device_info_title(lab->info);
-    g_autofree char *side = ulp_lab_row_title(lab, examination->in_force);
-    g_autofree char *first =
-        examination->application != NULL
-            ? g_strdup_printf(_("On %s, every function tested is accurate with the flags of %s."),
-                              device, examination->application->title)
-            : g_strdup_printf(_("On %s, every function tested is accurate."), side);
+    g_autofree char *first = all_accurate(examination);
     g_autoptr(UlpResult) curve =
         examination->complete
             ? ulp_evidence_curve(lab, examination->cpu, least_accurate(examination))

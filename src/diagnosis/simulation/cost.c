@@ -7,6 +7,8 @@
 #include <math.h>
 
 static const double negligible = 1.1;
+/* Times that scatter this much mislead, so the warning is not left to the details. */
+static const double misleading_noise = 0.25;
 
 static bool rounds_correctly(const UlpCostOutcome *outcome)
 {
@@ -35,11 +37,17 @@ static void mention_noise(const UlpCostRun *run, UlpFinding *finding)
             noise = fmax(noise, timing->spread / timing->seconds);
         }
     }
-    if (1 + 2 * noise > negligible)
-        ulp_finding_add_detail(finding,
-                               _("The times scatter by %.0f %%, so the device is probably busy "
-                                 "with something else."),
-                               100 * noise);
+    if (1 + 2 * noise <= negligible)
+        return;
+    g_autofree char *warning = g_strdup_printf(
+        _("The times scatter by %.0f %%, so the device is probably busy with something else."),
+        100 * noise);
+    if (noise < misleading_noise) {
+        ulp_finding_add_detail(finding, "%s", warning);
+        return;
+    }
+    g_autofree char *summary = finding->summary;
+    finding->summary = g_strjoin(" ", summary, warning, NULL);
 }
 
 static UlpFinding *judge_price(const UlpCostRun *run, UlpResult *result)
