@@ -1,8 +1,13 @@
 #include "diagnosis/cause.h"
 
+#include "diagnosis/explain/subject.h"
+#include "diagnosis/gauge.h"
+#include "diagnosis/operation.h"
+#include "diagnosis/retrace.h"
 #include "formula/evaluate.h"
 #include "formula/exact.h"
 #include "model/flags.h"
+#include "number/text.h"
 #include "probe/formula-kernel.h"
 #include "probe/sweep/rules.h"
 
@@ -18,6 +23,8 @@ typedef struct {
     const double *row;
     double got;
     double cpu;
+    long double exact;
+    UlpRetrace retrace;
     UlpShownCause *shown;
 } Case;
 
@@ -68,21 +75,20 @@ static bool divides(const Case *each)
     return uses(each, "divide") || uses(each, "reciprocal");
 }
 
-static bool is_basic(const char *operation)
-{
-    static const char *const basic[] = {"add",    "subtract", "multiply", "divide",   "reciprocal",
-                                        "negate", "sqrt",     "compare",  "cast",     "fma",
-                                        "fabs",   "floor",    "ceil",     "trunc",    "round",
-                                        "rint",   "fmin",     "fmax",     "copysign", NULL};
-    return g_strv_contains(basic, operation);
-}
-
 static bool uses_library(const Case *each)
 {
     for (const char *const *name = ulp_formula_operations(each->formula); *name != NULL; name++)
-        if (!is_basic(*name))
+        if (!ulp_operation_is_basic(*name))
             return true;
     return false;
+}
+
+/* Where the last digit has other ways to move, fusing may hit it by luck. */
+static bool can_only_fuse(const Case *each)
+{
+    return ulp_device_info(each->device)->api == ULP_API_CPU ||
+           (*ulp_request_flags(each->request) == '\0' &&
+            !ulp_formula_may_be_approximated(each->formula));
 }
 
 static bool is_reproduced_on_cpu(const Case *each)
@@ -91,20 +97,21 @@ static bool is_reproduced_on_cpu(const Case *each)
         return conclude(
             each, ULP_CAUSE_UNWRITTEN_OUTPUT,
             g_strdup(_("The output still holds what was there before the kernel ran.")));
-    const double due = ulp_round(each->request->type,
-                                 ulp_formula_exact(each->formula, each->request->type, each->row));
+    const double due = ulp_round(each->request->type, each->exact);
     if (uses(each, "cast") && !ulp_same(each->got, due) && !isnan(each->cpu) &&
         raises(each, FE_INVALID))
         return conclude(each, ULP_CAUSE_INVALID_CONVERSION,
                         g_strdup(_("On the CPU, a conversion in this formula is out of range.")));
     if (ulp_same(each->got, each->cpu))
         return conclude(each, ULP_CAUSE_NONE, NULL);
-    if (ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true})))
+    const bool as_fused = ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true}));
+    if (as_fused && can_only_fuse(each))
         return conclude(
             each, ULP_CAUSE_FMA_CONTRACTION,
             g_strdup(_("The CPU gives the same bits when it fuses each product into its sum.")));
     if (ulp_same(each->got, on_cpu(each, (UlpArithmetic){.flushed = true})) ||
-        ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true, .flushed = true})))
+        (!as_fused &&
+         ulp_same(each->got, on_cpu(each, (UlpArithmetic){.fused = true, .flushed = true}))))
         return conclude(
             each, ULP_CAUSE_FLUSH_TO_ZERO,
             g_strdup(_("The CPU gives the same bits when it takes subnormal numbers as zero.")));
@@ -113,12 +120,7 @@ static bool is_reproduced_on_cpu(const Case *each)
 
 static bool has_only_f32_digits(const Case *each)
 {
-    const double got = each->got;
-    if (each->request->type != ULP_F64 || !isnormal(got) || ulp_round(ULP_F32, got) != got)
-        return false;
-    const long double exact = ulp_formula_exact(each->formula, ULP_F64, each->row);
-    return ulp_error(ULP_F64, got, exact) > 0x1p16 &&
-           ulp_error(ULP_F32, got, exact) <= ULP_USUAL_ULPS &&
+    return ulp_has_only_f32_digits(each->request->type, each->got, each->exact) &&
            conclude(each, ULP_CAUSE_REDUCED_PRECISION,
                     g_strdup(_("The result has only the digits of an f32.")));
 }
@@ -126,50 +128,60 @@ static bool has_only_f32_digits(const Case *each)
 /* With one operation there is nothing else to blame, and only its kind is in question. */
 static bool is_one_operation(const Case *each)
 {
-    const char *operation = ulp_formula_operation(each->formula);
-    const UlpType type = each->request->type;
-    const long double exact = ulp_formula_exact(each->formula, type, each->row);
-    if (operation == NULL || isnan(each->got) != isnan(exact))
+    const UlpOperationResult result = {ulp_formula_operation(each->formula), each->row,
+                                       ulp_formula_input_count(each->formula), each->exact,
+                                       each->got};
+    if (result.name == NULL)
         return false;
-    if (type == ULP_F64 && isnormal((float)each->got) && (float)each->got == each->got &&
-        ulp_error(ULP_F32, each->got, exact) <= ULP_USUAL_ULPS &&
-        ulp_error(type, each->got, exact) > 0x1p20)
-        return conclude(each, ULP_CAUSE_REDUCED_PRECISION,
-                        g_strdup(_("The result has only the digits of an f32.")));
-    if (divides(each))
-        return conclude(each, ULP_CAUSE_APPROXIMATE_DIVIDE,
-                        g_strdup(_("The quotient is not the correctly rounded one.")));
-    if (uses(each, "sqrt"))
-        return conclude(each, ULP_CAUSE_APPROXIMATE_SQRT,
-                        g_strdup(_("The root is not the correctly rounded one.")));
-    if (is_basic(operation))
+    const UlpCause cause =
+        ulp_operation_cause(ulp_device_info(each->device), each->request, &result);
+    switch (cause) {
+    case ULP_CAUSE_APPROXIMATE_DIVIDE:
+        return conclude(each, cause, g_strdup(_("The quotient is not the correctly rounded one.")));
+    case ULP_CAUSE_APPROXIMATE_SQRT:
+        return conclude(each, cause, g_strdup(_("The root is not the correctly rounded one.")));
+    case ULP_CAUSE_LIBRARY_ROUNDING:
+        return conclude(each, cause,
+                        g_strdup_printf(_("Each library rounds %s in its own way."), result.name));
+    case ULP_CAUSE_RELAXED_FUNCTION:
+        return conclude(each, cause,
+                        g_strdup_printf(_("The device's %s is further off than rounding explains."),
+                                        result.name));
+    default:
         return false;
-    const UlpLimit limit = ulp_limit_find(ulp_device_info(each->device), NULL, type,
-                                          ulp_operation_is_rough(operation) ? NULL : operation);
-    const UlpBound *bound =
-        ulp_limit_bound(&limit, each->row, ulp_formula_input_count(each->formula));
-    const double ulps = ulp_error(type, each->got, exact);
-    if (!isnan(ulps) &&
-        (bound->defined && isfinite(each->got)
-             ? !ulp_limit_exceeded(&limit, bound, type, each->row[0], each->got, exact)
-             : ulps <= ULP_USUAL_ULPS))
-        return conclude(each, ULP_CAUSE_LIBRARY_ROUNDING,
-                        g_strdup_printf(_("Each library rounds %s in its own way."), operation));
-    return conclude(
-        each, ULP_CAUSE_RELAXED_FUNCTION,
-        g_strdup_printf(_("The device's %s is further off than rounding explains."), operation));
+    }
 }
 
-/* What a flag's licence can do to this formula; `unknown` if that is more than one thing. */
-static UlpCause cause_of_licence(const Case *each, UlpLicence licence, double without)
+static bool is_retraced(const Case *each)
 {
+    const UlpRetrace *retrace = &each->retrace;
     const UlpType type = each->request->type;
-    bool special = !isfinite(ulp_round(type, ulp_formula_exact(each->formula, type, each->row))) ||
+    const bool same = retrace->outcome == ULP_RETRACE_SAME_BITS;
+    if ((!same && retrace->outcome != ULP_RETRACE_NEARLY) || retrace->cause == ULP_CAUSE_UNKNOWN)
+        return false;
+    g_autofree char *operation = ulp_node_text(each->formula, retrace->node);
+    return conclude(
+        each, retrace->cause,
+        g_strdup_printf(same ? _("Run one by one, the operations give the same bits. “%s” matters "
+                                 "most: it gives %s where the CPU gives %s.")
+                             : _("Run one by one, the operations make most of the difference. “%s” "
+                                 "matters most: it gives %s where the CPU gives %s."),
+                        operation, ulp_decimal(type, retrace->node_value).text,
+                        ulp_decimal(type, retrace->node_cpu_value).text));
+}
+
+static bool meets_special(const Case *each)
+{
+    bool special = !isfinite(ulp_round(each->request->type, each->exact)) ||
                    raises(each, FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
     for (size_t i = 0; i < ulp_formula_input_count(each->formula); i++)
         special |= !isfinite(each->row[i]);
-    if ((licence & ULP_MAY_ASSUME_FINITE) != 0 && special)
-        return ULP_CAUSE_NAN_HANDLING;
+    return special;
+}
+
+/* For a value that flags bring about, and that no single operation was shown to. */
+static UlpCause cause_of_licence(const Case *each, UlpLicence licence, double without)
+{
     if (licence == ULP_MAY_FLUSH)
         return ULP_CAUSE_FLUSH_TO_ZERO;
     if (licence == ULP_MAY_APPROXIMATE_DIVIDE)
@@ -178,11 +190,25 @@ static UlpCause cause_of_licence(const Case *each, UlpLicence licence, double wi
         return ULP_CAUSE_APPROXIMATE_SQRT;
     if (licence == ULP_MAY_NARROW_LITERALS)
         return ULP_CAUSE_REDUCED_PRECISION;
-    if ((licence & ULP_MAY_RELAX_FUNCTIONS) == 0 || each->got == without)
+    const UlpType type = each->request->type;
+    const long double reach = ulp_formula_rounding_reach(each->formula, type, each->row);
+    const long double distance = fabsl(each->got - each->exact);
+    /* A NaN in a branch that is not taken has no part in a last digit. */
+    const bool is_slight =
+        distance <= reach ||
+        ulp_grade_of(type, ulp_scaled_error(each->got, each->exact, 0)) == ULP_ACCURATE;
+    if ((licence & ULP_MAY_ASSUME_FINITE) != 0 && !is_slight && meets_special(each))
+        return ULP_CAUSE_NAN_HANDLING;
+    const UlpLicence approximating =
+        ULP_MAY_RELAX_FUNCTIONS | ULP_MAY_APPROXIMATE_DIVIDE | ULP_MAY_APPROXIMATE_SQRT;
+    if ((licence & approximating) == 0 || each->got == without ||
+        !ulp_formula_may_be_approximated(each->formula))
         return ULP_CAUSE_OPTIMIZER;
-    if (uses_library(each))
-        return ULP_CAUSE_RELAXED_FUNCTION;
-    return ULP_CAUSE_OPTIMIZER;
+    /* Rewriting alone moves a result no further than rounding does. Beyond that, a rough function
+     * may have been handed other operands than those that were tried. */
+    const bool hides_function = uses_library(each) && reach > 0 && !(distance <= reach);
+    return each->retrace.outcome == ULP_RETRACE_REWRITTEN && !hides_function ? ULP_CAUSE_OPTIMIZER
+                                                                             : ULP_CAUSE_UNKNOWN;
 }
 
 /* Tries the flags one at a time, those that permit least first, for one that alone gives the
@@ -229,7 +255,7 @@ static bool try_stricter(const Case *each, bool *found, GError **error)
     const UlpDeviceInfo *info = ulp_device_info(each->device);
     const UlpRequest *request = each->request;
     double value = NAN;
-    if (request->fma != ULP_FMA_OFF && uses(each, "multiply") &&
+    if (request->fma != ULP_FMA_OFF && !each->retrace.never_fuses && uses(each, "multiply") &&
         (uses(each, "add") || uses(each, "subtract"))) {
         if (!on_device(each, request->flags, ULP_FMA_OFF, &value, error))
             return false;
@@ -244,10 +270,13 @@ static bool try_stricter(const Case *each, bool *found, GError **error)
     g_autofree char *flags = g_strjoin(" ", ulp_request_flags(request), option, NULL);
     if (!on_device(each, flags, request->fma, &value, error))
         return false;
-    *found =
-        ulp_same(value, each->cpu) &&
-        conclude(each, divides(each) ? ULP_CAUSE_APPROXIMATE_DIVIDE : ULP_CAUSE_APPROXIMATE_SQRT,
-                 g_strdup_printf(_("With %s, the device gives the CPU's bits."), option));
+    /* The one flag mends both, so it cannot tell them apart. */
+    const UlpCause cause = !divides(each)       ? ULP_CAUSE_APPROXIMATE_SQRT
+                           : uses(each, "sqrt") ? ULP_CAUSE_UNKNOWN
+                                                : ULP_CAUSE_APPROXIMATE_DIVIDE;
+    *found = ulp_same(value, each->cpu) &&
+             conclude(each, cause,
+                      g_strdup_printf(_("With %s, the device gives the CPU's bits."), option));
     return true;
 }
 
@@ -255,7 +284,7 @@ static bool try_stricter(const Case *each, bool *found, GError **error)
 static void weigh_rounding(const Case *each)
 {
     const UlpType type = each->request->type;
-    const long double exact = ulp_formula_exact(each->formula, type, each->row);
+    const long double exact = each->exact;
     const double rounded = on_cpu(each, (UlpArithmetic){.correctly_rounded = true});
     const double expected =
         fmax(fmax(ulp_error(type, rounded, exact), ulp_error(type, each->cpu, exact)), 1);
@@ -277,9 +306,20 @@ bool ulp_cause_show(const UlpJob *job, UlpDevice *device, const UlpFormula *form
                     const UlpRequest *request, const double *row, double got, UlpShownCause *shown,
                     GError **error)
 {
-    Case each = {job, device, formula, request, row, got, NAN, shown};
+    Case each = {job,
+                 device,
+                 formula,
+                 request,
+                 row,
+                 got,
+                 .exact = ulp_formula_exact(formula, request->type, row),
+                 .shown = shown};
     each.cpu = on_cpu(&each, (UlpArithmetic){0});
     if (is_reproduced_on_cpu(&each) || has_only_f32_digits(&each) || is_one_operation(&each))
+        return true;
+    if (!ulp_retrace(job, device, formula, request, row, got, &each.retrace, error))
+        return false;
+    if (is_retraced(&each))
         return true;
     bool found = false;
     if (!try_stricter(&each, &found, error) || (!found && !try_flags(&each, &found, error)))

@@ -1,5 +1,6 @@
 /* Why a device gives what it gives for one row of inputs. A cause is shown, never guessed: the CPU
- * reproduces the device's bits, or one switch removes the difference. */
+ * reproduces the device's bits, the device's single operations do, or one switch removes the
+ * difference. */
 #pragma once
 
 #include "formula/formula.h"

@@ -1,4 +1,7 @@
-core_sources += files('cause.c', 'eval.c', 'guilt.c', 'remedy.c', 'sweep.c', 'wording.c')
+core_sources += files(
+  'cause.c', 'eval.c', 'gauge.c', 'guilt.c', 'operation.c', 'remedy.c', 'retrace.c', 'sweep.c',
+  'wording.c',
+)
 probes += ['sweep', 'eval']
 
 subdir('checkup')

@@ -34,7 +34,7 @@ const char *ulp_cause_meaning(UlpCause cause)
     case ULP_CAUSE_OPTIMIZER:
         return _("The compiler rewrites the arithmetic.");
     case ULP_CAUSE_UNKNOWN:
-        return _("No setting that was tried explains the difference.");
+        return _("Nothing that was tried shows what causes the difference.");
     default:
         return NULL;
     }

@@ -119,7 +119,8 @@ static UlpTestimony try_cure(UlpWitness *witness, UlpFinding *finding, const cha
     g_autofree char *settings = ulp_flags_title(cure, fma);
     if (ulp_printed_fits(witness->got, subject->type, value)) {
         ulp_finding_add_detail(
-            finding, _("It still does with %s, which speaks against this cause."), settings);
+            finding, _("It still does after the fix (%s), which speaks against this cause."),
+            settings);
         return ULP_REFUTED;
     }
     finding->fix->verified = ulp_same(value, (double)subject->cpu[subject->output]);
@@ -127,9 +128,10 @@ static UlpTestimony try_cure(UlpWitness *witness, UlpFinding *finding, const cha
     finding->fix->flags = g_steal_pointer(&cure);
     finding->fix->fma = fma;
     if (finding->fix->verified)
-        ulp_finding_add_detail(finding, _("With %s, it gives the CPU's value."), settings);
+        ulp_finding_add_detail(finding, _("After the fix (%s), it gives the CPU's value."),
+                               settings);
     else
-        ulp_finding_add_detail(finding, _("With %s, it gives %s."), settings,
+        ulp_finding_add_detail(finding, _("After the fix (%s), it gives %s."), settings,
                                ulp_decimal(subject->type, value).text);
     return finding->fix->verified ? ULP_CONFIRMED : ULP_UNDECIDED;
 }
@@ -152,7 +154,7 @@ UlpTestimony ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding)
     double value = 0;
     if (reproduced) {
         g_autofree char *settings = ulp_flags_title(flags, fma);
-        ulp_finding_add_detail(finding, _("%s gives your digits too, with %s."), device, settings);
+        ulp_finding_add_detail(finding, _("%s gives your digits too (%s)."), device, settings);
         return try_cure(witness, finding, flags, fma);
     }
     if (ulp_witness_value(witness, &value))

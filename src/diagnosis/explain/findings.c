@@ -282,8 +282,11 @@ static void add_remarks(const Case *self, UlpFinding *finding)
     const double count = ulp_printed_count(self->verdict->got, type);
     if (count > 1)
         ulp_finding_add_detail(finding,
-                               _("Your digits are too few to be sure: %s values of %s print so. "
-                                 "Print %d significant digits."),
+                               ngettext("Your digits are too few to be sure: %s value of %s prints "
+                                        "so. Print %d significant digits.",
+                                        "Your digits are too few to be sure: %s values of %s print "
+                                        "so. Print %d significant digits.",
+                                        (unsigned long)MIN(count, G_MAXUINT32)),
                                ulp_brief(count).text, ulp_format(type)->name,
                                type == ULP_F16   ? 5
                                : type == ULP_F32 ? 9
@@ -315,11 +318,14 @@ static void add_formula_faults(const Case *self)
         return;
     g_autofree char *text = ulp_node_text(self->subject->formula, node);
     g_autofree char *why =
-        cancels ? g_strdup_printf(
-                      _("In “%s”, nearly equal numbers cancel, which loses %.0f of %d digits."),
-                      text, lost, ulp_format(self->subject->type)->digits)
-                : g_strdup(
-                      _("Even the CPU's value is far from exact; the steps show where they part."));
+        cancels
+            ? g_strdup_printf(
+                  ngettext("In “%s”, nearly equal numbers cancel, which loses %.0f of %d digit.",
+                           "In “%s”, nearly equal numbers cancel, which loses %.0f of %d digits.",
+                           (unsigned long)ulp_format(self->subject->type)->digits),
+                  text, lost, ulp_format(self->subject->type)->digits)
+            : g_strdup(
+                  _("Even the CPU's value is far from exact; the steps show where they part."));
     UlpFinding *finding = add_finding(
         self, ULP_CAUSE_ILL_CONDITIONED, cpu_misses(self) ? ULP_ACCURATE : self->grade,
         _("The formula itself magnifies rounding errors at these inputs, on any processor."), why);

@@ -83,23 +83,25 @@ long double ulp_level_fuse(UlpLevel level, const UlpFusion *fusion, long double 
                                  : ulp_fused(level, (double)a, (double)b, (double)c);
 }
 
+long double ulp_node_evaluate(const UlpFormula *formula, UlpType type, bool fused,
+                              const double *inputs, size_t index, const long double *values)
+{
+    const UlpNode *node = &formula->nodes[index];
+    UlpFusion fusion;
+    if (node->op == ULP_OP_INPUT)
+        return inputs[node->input];
+    if (ulp_fusion_of(formula, node, fused, &fusion))
+        return ulp_level_fuse(type, &fusion, values[fusion.a], values[fusion.b], values[fusion.c]);
+    const long double x[] = {values[node->operands[0]], values[node->operands[1]],
+                             values[node->operands[2]]};
+    return ulp_level_compute(type, node, x);
+}
+
 void ulp_nodes_evaluate(const UlpFormula *formula, UlpType type, bool fused, const double *inputs,
                         size_t first, long double *values)
 {
-    for (size_t i = first; i < formula->node_count; i++) {
-        const UlpNode *node = &formula->nodes[i];
-        UlpFusion fusion;
-        if (node->op == ULP_OP_INPUT) {
-            values[i] = inputs[node->input];
-        } else if (ulp_fusion_of(formula, node, fused, &fusion)) {
-            values[i] =
-                ulp_level_fuse(type, &fusion, values[fusion.a], values[fusion.b], values[fusion.c]);
-        } else {
-            const long double x[] = {values[node->operands[0]], values[node->operands[1]],
-                                     values[node->operands[2]]};
-            values[i] = ulp_level_compute(type, node, x);
-        }
-    }
+    for (size_t i = first; i < formula->node_count; i++)
+        values[i] = ulp_node_evaluate(formula, type, fused, inputs, i, values);
 }
 
 char *ulp_node_text(const UlpFormula *formula, unsigned node)

@@ -35,6 +35,10 @@ long double ulp_level_compute(UlpLevel level, const UlpNode *node, const long do
 long double ulp_level_fuse(UlpLevel level, const UlpFusion *fusion, long double a, long double b,
                            long double c);
 
+/* One node's value, from the `values` of those before it. */
+long double ulp_node_evaluate(const UlpFormula *formula, UlpType type, bool fused,
+                              const double *inputs, size_t index, const long double *values);
+
 /* Sets the nodes' values from `first` on, as ulp_formula_evaluate finds them. */
 void ulp_nodes_evaluate(const UlpFormula *formula, UlpType type, bool fused, const double *inputs,
                         size_t first, long double *values);

@@ -57,8 +57,11 @@ static bool list_layouts(const UlpOperator *op, const UlpNumbers *input, size_t 
         layouts[count++] = op->width;
     if (count == 0)
         ulp_fail(error, ULP_ERROR_INPUT,
-                 _("The operator takes tuples of %zu, but the input has %zu values in rows of %zu. "
-                   "Give one tuple a row."),
+                 ngettext("The operator takes tuples of %zu, but the input has %zu value in rows "
+                          "of %zu. Give one tuple a row.",
+                          "The operator takes tuples of %zu, but the input has %zu values in rows "
+                          "of %zu. Give one tuple a row.",
+                          input->count),
                  op->width, input->count, columns);
     return count > 0;
 }
@@ -81,7 +84,10 @@ static void describe_data(UlpResult *result, const char *key, const char *label,
         g_string_append_printf(text, " %s", (const char *)info->notes->pdata[i]);
     if (numbers->count < info->count) {
         g_string_append_c(text, ' ');
-        g_string_append_printf(text, _("Only the first %zu values were used."), numbers->count);
+        g_string_append_printf(text,
+                               ngettext("Only the first %zu value was used.",
+                                        "Only the first %zu values were used.", numbers->count),
+                               numbers->count);
     }
     ulp_result_add_text(result, key, label, text->str);
 }
@@ -149,8 +155,11 @@ static bool run(UlpJob *job, const UlpRequest *request, GError **error)
         return false;
     if (kept == NULL)
         return ulp_fail(error, ULP_ERROR_INPUT,
-                        _("Your output has %zu values, which is more than a scan of these %zu "
-                          "input values gives."),
+                        ngettext("Your output has %zu value, which is more than a scan gives for "
+                                 "an input of length %zu.",
+                                 "Your output has %zu values, which is more than a scan gives for "
+                                 "an input of length %zu.",
+                                 got != NULL ? got->count : 0),
                         got != NULL ? got->count : 0, input->count);
     report(job, request, &best, input);
     return true;

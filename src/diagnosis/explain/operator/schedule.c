@@ -140,9 +140,12 @@ static char *describe_order(const UlpSchedule *schedule)
             _("Order within blocks of %zu: %s. Order of the blocks' totals: %s."), size, inner,
             outer);
     default:
-        return g_strdup_printf(_("The elements are dealt out in turn to %zu running totals. Order "
-                                 "of those totals: %s."),
-                               size, outer);
+        return g_strdup_printf(
+            ngettext("The elements are dealt out in turn to %zu running total. Its order: %s.",
+                     "The elements are dealt out in turn to %zu running totals. Order of those "
+                     "totals: %s.",
+                     size),
+            size, outer);
     }
 }
 

@@ -1,0 +1,69 @@
+#include "diagnosis/operation.h"
+
+#include "model/flags.h"
+#include "probe/sweep/rules.h"
+
+#include <math.h>
+
+bool ulp_operation_is_basic(const char *name)
+{
+    static const char *const basic[] = {"add",    "subtract", "multiply", "divide",   "reciprocal",
+                                        "negate", "sqrt",     "compare",  "cast",     "fma",
+                                        "fabs",   "floor",    "ceil",     "trunc",    "round",
+                                        "rint",   "fmin",     "fmax",     "copysign", NULL};
+    return g_strv_contains(basic, name);
+}
+
+bool ulp_has_only_f32_digits(UlpType type, double got, long double exact)
+{
+    return type == ULP_F64 && isnormal(got) && ulp_round(ULP_F32, got) == got &&
+           ulp_error(ULP_F64, got, exact) > 0x1p16 &&
+           ulp_error(ULP_F32, got, exact) <= ULP_USUAL_ULPS;
+}
+
+static bool is_special(UlpType type, const UlpOperationResult *result)
+{
+    bool special = !isfinite(ulp_round(type, result->exact));
+    for (size_t i = 0; i < result->operand_count; i++)
+        special |= !isfinite(result->operands[i]);
+    return special;
+}
+
+/* By the limit that holds without flags. */
+static bool only_rounds(const UlpDeviceInfo *device, UlpType type, const UlpOperationResult *result)
+{
+    const UlpLimit limit = ulp_limit_find(
+        device, NULL, type, ulp_operation_is_rough(result->name) ? NULL : result->name);
+    const UlpBound *bound = ulp_limit_bound(&limit, result->operands, result->operand_count);
+    const double ulps = ulp_error(type, result->got, result->exact);
+    if (isnan(ulps) || !bound->defined || !isfinite(result->got))
+        return ulps <= ULP_USUAL_ULPS;
+    return !ulp_limit_exceeded(&limit, bound, type, result->operands[0], result->got,
+                               result->exact);
+}
+
+UlpCause ulp_operation_cause(const UlpDeviceInfo *device, const UlpRequest *request,
+                             const UlpOperationResult *result)
+{
+    const UlpLicence licence = ulp_flags_licence(device->api, request->flags);
+    if (isnan(result->got) != isnan(result->exact)) {
+        if ((licence & ULP_MAY_ASSUME_FINITE) != 0 && is_special(request->type, result))
+            return ULP_CAUSE_NAN_HANDLING;
+        if ((licence & ULP_MAY_RELAX_FUNCTIONS) == 0 && !ulp_operation_is_rough(result->name))
+            return ULP_CAUSE_UNKNOWN;
+    }
+    /* No approximation explains a zero that has only lost its sign. */
+    if (result->got == 0 && result->exact == 0 &&
+        !signbit(result->got) != !signbit(result->exact) && ulp_operation_is_basic(result->name))
+        return ULP_CAUSE_UNKNOWN;
+    if (ulp_has_only_f32_digits(request->type, result->got, result->exact))
+        return ULP_CAUSE_REDUCED_PRECISION;
+    if (g_str_equal(result->name, "divide") || g_str_equal(result->name, "reciprocal"))
+        return ULP_CAUSE_APPROXIMATE_DIVIDE;
+    if (g_str_equal(result->name, "sqrt"))
+        return ULP_CAUSE_APPROXIMATE_SQRT;
+    if (ulp_operation_is_basic(result->name))
+        return ULP_CAUSE_UNKNOWN;
+    return only_rounds(device, request->type, result) ? ULP_CAUSE_LIBRARY_ROUNDING
+                                                      : ULP_CAUSE_RELAXED_FUNCTION;
+}

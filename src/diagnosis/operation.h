@@ -1,0 +1,25 @@
+/* What is behind the result of one operation, where there is nothing else to blame. */
+#pragma once
+
+#include "formula/formula.h"
+#include "model/finding.h"
+#include "model/request.h"
+#include "probe/limit.h"
+
+typedef struct {
+    const char *name; /* as in ulp_formula_operations */
+    const double *operands;
+    size_t operand_count;
+    long double exact;
+    double got;
+} UlpOperationResult;
+
+/* For a result that is neither the CPU's nor flushed. `unknown` if no such operation is known to go
+ * wrong in that way under the request's flags. */
+UlpCause ulp_operation_cause(const UlpDeviceInfo *device, const UlpRequest *request,
+                             const UlpOperationResult *result);
+
+/* Whether IEEE 754 fixes its result, so that no math library has a say. */
+bool ulp_operation_is_basic(const char *name);
+
+bool ulp_has_only_f32_digits(UlpType type, double got, long double exact);

@@ -1,0 +1,266 @@
+#include "diagnosis/retrace.h"
+
+#include "diagnosis/explain/allowance.h"
+#include "diagnosis/explain/beam.h"
+#include "diagnosis/gauge.h"
+#include "probe/sweep/rules.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+    /* A part of a difference is minor if the whole is this many times as large. */
+    DOMINANCE = 4,
+    /* Every way to fuse is tried for so many sums; more than that are all fused alike. */
+    MOST_FREE_SUMS = 4,
+    EVERY_NODE = -1,
+    WORK_FOR_ORDERS = 300000,
+};
+
+typedef enum {
+    FUSE_LEFT, /* or the right product, if it is the only one */
+    FUSE_RIGHT,
+    FUSE_NEITHER,
+    FUSE_WAYS,
+} Fusing;
+
+typedef struct {
+    double value, cpu_value; /* from the same operands */
+    UlpCause cause;
+} Step;
+
+typedef struct {
+    UlpGauge *gauge;
+    const UlpFormula *formula;
+    UlpType type;
+    const double *row;
+    Fusing *fusings;     /* for each node */
+    long double *values; /* likewise, from the last walk */
+    Step *steps;         /* likewise, from the walk that came nearest */
+    double cpu, reached;
+    bool never_fuses;
+} Trace;
+
+/* Some of the steps that differ from the CPU's: those with one cause, or one of them. */
+typedef struct {
+    UlpCause cause;
+    int node;
+} Suspect;
+
+static long double gap(double a, double b)
+{
+    if (ulp_same(a, b))
+        return 0;
+    return isfinite(a) && isfinite(b) ? fmaxl(fabsl((long double)a - b), DBL_TRUE_MIN) : INFINITY;
+}
+
+static bool is_minor(long double part, long double whole)
+{
+    return isfinite(part) && part * DOMINANCE <= whole;
+}
+
+static double fuse(const Trace *trace, const UlpFusion *fusion)
+{
+    const long double *values = trace->values;
+    return (double)ulp_level_fuse(trace->type, fusion, values[fusion->a], values[fusion->b],
+                                  values[fusion->c]);
+}
+
+static Step take_step(const Trace *trace, unsigned index, bool as_device)
+{
+    const UlpFormula *formula = trace->formula;
+    const UlpNode *node = &formula->nodes[index];
+    const double cpu =
+        (double)ulp_node_evaluate(formula, trace->type, false, trace->row, index, trace->values);
+    UlpFusion fusion;
+    if (!as_device || node->op == ULP_OP_INPUT || ulp_fusion_of(formula, node, false, &fusion))
+        return (Step){cpu, cpu, ULP_CAUSE_NONE};
+    const UlpReading reading = ulp_gauge_read(trace->gauge, index, trace->values);
+    const Fusing way = trace->fusings[index];
+    if (reading.cause != ULP_CAUSE_NONE || way == FUSE_NEITHER ||
+        !(ulp_fusion_at(formula, node, way == FUSE_RIGHT, &fusion) ||
+          ulp_fusion_at(formula, node, way != FUSE_RIGHT, &fusion)))
+        return (Step){reading.value, cpu, reading.cause};
+    const double fused = fuse(trace, &fusion);
+    return (Step){fused, cpu, ulp_same(fused, cpu) ? ULP_CAUSE_NONE : ULP_CAUSE_FMA_CONTRACTION};
+}
+
+static double walk(const Trace *trace, Step *steps)
+{
+    for (unsigned i = 0; i < trace->formula->node_count; i++) {
+        steps[i] = take_step(trace, i, true);
+        trace->values[i] = steps[i].value;
+    }
+    return steps[trace->formula->outputs[0]].value;
+}
+
+/* With only the suspect's steps as the device takes them, or with all but those. */
+static double walk_again(const Trace *trace, Suspect suspect, bool alone)
+{
+    for (unsigned i = 0; i < trace->formula->node_count; i++) {
+        const UlpCause cause = trace->steps[i].cause;
+        const bool suspected =
+            cause == suspect.cause && (suspect.node == EVERY_NODE || suspect.node == (int)i);
+        trace->values[i] = take_step(trace, i, cause != ULP_CAUSE_NONE && suspected == alone).value;
+    }
+    return (double)trace->values[trace->formula->outputs[0]];
+}
+
+/* The digits of `choice` say how each sum is fused. Returns how many choices there are. */
+static unsigned choose_fusings(const Trace *trace, unsigned choice)
+{
+    const UlpFormula *formula = trace->formula;
+    unsigned sums = 0;
+    unsigned choices = 1;
+    for (size_t i = 0; i < formula->node_count; i++) {
+        if (!ulp_fusion_of(formula, &formula->nodes[i], true, &(UlpFusion){0}))
+            continue;
+        if (sums++ < MOST_FREE_SUMS)
+            choices *= FUSE_WAYS;
+        trace->fusings[i] = choice / (choices / FUSE_WAYS) % FUSE_WAYS;
+    }
+    return choices;
+}
+
+/* Which sums a compiler fuses cannot be measured one by one, so the nearest choice stands. */
+static void walk_nearest(Trace *trace, double got)
+{
+    const size_t count = trace->formula->node_count;
+    const unsigned choices = choose_fusings(trace, 0);
+    trace->never_fuses = choices > 1 && !ulp_gauge_fuses(trace->gauge);
+    unsigned best = trace->never_fuses ? choices - 1 : 0;
+    g_autofree Step *steps = g_new0(Step, count);
+    long double least = INFINITY;
+    for (unsigned choice = best; choice < choices && least > 0; choice++) {
+        choose_fusings(trace, choice);
+        const long double distance = gap(walk(trace, steps), got);
+        if (distance < least) {
+            least = distance;
+            best = choice;
+        }
+    }
+    choose_fusings(trace, best);
+    trace->reached = walk(trace, trace->steps);
+}
+
+/* How much of the difference is left without the suspect, and how much it lacks by itself. NaN if
+ * it changes nothing either way, as in a branch that is not taken. */
+static long double doubt_of(const Trace *trace, Suspect suspect)
+{
+    const double without = walk_again(trace, suspect, false);
+    const double alone = walk_again(trace, suspect, true);
+    if (ulp_same(without, trace->reached) && ulp_same(alone, trace->cpu))
+        return NAN;
+    return gap(without, trace->cpu) + gap(alone, trace->reached);
+}
+
+/* Among the causes, or with `within` among the steps that have that cause. */
+static Suspect likeliest(const Trace *trace, UlpCause within)
+{
+    Suspect best = {within, EVERY_NODE};
+    long double least = NAN;
+    uint32_t seen = 0;
+    for (int i = 0; i < (int)trace->formula->node_count; i++) {
+        const UlpCause cause = trace->steps[i].cause;
+        const bool by_cause = within == ULP_CAUSE_NONE;
+        if (cause == ULP_CAUSE_NONE || (by_cause ? (seen >> cause & 1) != 0 : cause != within))
+            continue;
+        seen |= UINT32_C(1) << cause;
+        const long double doubt = doubt_of(trace, (Suspect){cause, by_cause ? EVERY_NODE : i});
+        if (best.node == EVERY_NODE || doubt < least || (isnan(least) && !isnan(doubt))) {
+            best = (Suspect){cause, i};
+            least = doubt;
+        }
+    }
+    return best;
+}
+
+static bool only_rounds(const Trace *trace)
+{
+    for (size_t i = 0; i < trace->formula->node_count; i++) {
+        const UlpCause cause = trace->steps[i].cause;
+        if (cause != ULP_CAUSE_NONE && cause != ULP_CAUSE_LIBRARY_ROUNDING &&
+            cause != ULP_CAUSE_FMA_CONTRACTION)
+            return false;
+    }
+    return true;
+}
+
+/* How far the last digits of the divides, roots and functions can move the result. A CPU driver
+ * may run an operation as vector code in the formula and as scalar code alone, or the reverse. */
+static long double slack(const Trace *trace)
+{
+    const UlpFormula *formula = trace->formula;
+    long double total = 0;
+    for (size_t i = 0; i < formula->node_count; i++) {
+        long double furthest = 0;
+        for (int sign = -1; sign <= 1 && ulp_node_may_be_approximated(&formula->nodes[i]);
+             sign += 2) {
+            ulp_nodes_evaluate(formula, trace->type, false, trace->row, 0, trace->values);
+            trace->values[i] =
+                ulp_nudge(trace->type, (double)trace->values[i], (int64_t)sign * ULP_USUAL_ULPS);
+            ulp_nodes_evaluate(formula, trace->type, false, trace->row, i + 1, trace->values);
+            furthest = fmaxl(furthest, gap((double)trace->values[formula->outputs[0]], trace->cpu));
+        }
+        total += furthest;
+    }
+    return total;
+}
+
+static bool other_order_gives(const Trace *trace, double got)
+{
+    g_autoptr(UlpSubject) subject =
+        ulp_subject_new(trace->formula, trace->type, trace->row, trace->row);
+    UlpHunt hunt = {subject, {.value = got}, .work_left = WORK_FOR_ORDERS};
+    const UlpSuspect suspect = {1, .liberties =
+                                       ULP_MAY_REORDER | (trace->never_fuses ? 0 : ULP_MAY_FUSE)};
+    g_autoptr(UlpExplanation) explanation = ulp_beam_search(&hunt, &suspect, NULL);
+    return explanation != NULL &&
+           ulp_explanation_twist(explanation, ULP_CAUSE_OPERATION_ORDER) != NULL;
+}
+
+static bool is_rewritten(const Trace *trace, double got)
+{
+    const bool innocent =
+        only_rounds(trace) || is_minor(gap(trace->reached, trace->cpu), gap(got, trace->cpu));
+    return (innocent && gap(got, trace->reached) > slack(trace)) || other_order_gives(trace, got);
+}
+
+static void judge(const Trace *trace, double got, UlpRetrace *retrace)
+{
+    const long double difference = gap(got, trace->cpu);
+    const long double rest = gap(got, trace->reached);
+    retrace->never_fuses = trace->never_fuses;
+    /* Beside a NaN or an infinity, any finite part would look minor. */
+    if (rest > 0 && !(isfinite(difference) && is_minor(rest, difference))) {
+        retrace->outcome = is_rewritten(trace, got) ? ULP_RETRACE_REWRITTEN : ULP_RETRACE_UNDECIDED;
+        return;
+    }
+    const Suspect culprit = likeliest(trace, likeliest(trace, ULP_CAUSE_NONE).cause);
+    if (culprit.node == EVERY_NODE)
+        return;
+    retrace->outcome = rest == 0 ? ULP_RETRACE_SAME_BITS : ULP_RETRACE_NEARLY;
+    retrace->cause = culprit.cause;
+    retrace->node = (unsigned)culprit.node;
+    retrace->node_value = trace->steps[culprit.node].value;
+    retrace->node_cpu_value = trace->steps[culprit.node].cpu_value;
+}
+
+bool ulp_retrace(const UlpJob *job, UlpDevice *device, const UlpFormula *formula,
+                 const UlpRequest *request, const double *row, double got, UlpRetrace *retrace,
+                 GError **error)
+{
+    *retrace = (UlpRetrace){.outcome = ULP_RETRACE_UNDECIDED};
+    g_autofree long double *values = g_new0(long double, formula->node_count);
+    ulp_nodes_evaluate(formula, request->type, false, row, 0, values);
+    g_autoptr(UlpGauge) gauge = ulp_gauge_new(job, device, formula, request, values);
+    if (gauge == NULL)
+        return true;
+    g_autofree Fusing *fusings = g_new0(Fusing, formula->node_count);
+    g_autofree Step *steps = g_new0(Step, formula->node_count);
+    Trace trace = {gauge,   formula, request->type, row,
+                   fusings, values,  steps,         .cpu = (double)values[formula->outputs[0]]};
+    walk_nearest(&trace, got);
+    judge(&trace, got, retrace);
+    return ulp_gauge_check(gauge, error);
+}

@@ -1,0 +1,125 @@
+/* The cause that sweep and eval name under a flag that permits many things at once. Each formula
+ * leaves a device only certain ways to differ, so every input has a known answer. */
+#include "diagnosis/cause.h"
+#include "diagnosis/explain/twist.h"
+#include "probe/formula-kernel.h"
+#include "support/command.h"
+#include "support/devices.h"
+
+#define ONLY(name) ULP_CAUSE_BIT(ULP_CAUSE_##name)
+#define COMPILERS (TEST_GCC | TEST_CLANG)
+#define NVIDIA (TEST_NVIDIA_OPENCL | TEST_CUDA)
+#define WITH_FLAGS (TEST_EVERY_BACK_END & ~TEST_CPU)
+
+enum {
+    ROWS = 48,
+};
+
+typedef struct {
+    const char *name;
+    const char *formula;
+    TestBackEnd back_ends;
+    UlpCause cause;  /* of some input */
+    uint32_t others; /* what else an input may have */
+} Example;
+
+static const Example examples[] = {
+    {"divide", "x/(x + 3)", TEST_OPENCL | TEST_CUDA, ULP_CAUSE_APPROXIMATE_DIVIDE, 0},
+    {"divide-by-constant", "x/3", TEST_POCL | TEST_INTEL | COMPILERS, ULP_CAUSE_APPROXIMATE_DIVIDE,
+     0},
+    {"divide-beside-function", "x/(x + 3) + exp(x - 60)", TEST_OPENCL | TEST_CUDA,
+     ULP_CAUSE_APPROXIMATE_DIVIDE, 0},
+    {"root-beside-divide", "sqrt(x) + 1e-20/x", TEST_CLANG | NVIDIA, ULP_CAUSE_APPROXIMATE_SQRT, 0},
+    {"reciprocal-root", "1/sqrt(x)", WITH_FLAGS & ~NVIDIA, ULP_CAUSE_APPROXIMATE_SQRT, 0},
+    {"root-and-reciprocal", "1/sqrt(x)", NVIDIA, ULP_CAUSE_APPROXIMATE_SQRT,
+     ONLY(APPROXIMATE_DIVIDE)},
+    {"algebra-beside-function", "(x + 1e4 - 1e4) + exp(x - 60)", WITH_FLAGS & ~TEST_CUDA,
+     ULP_CAUSE_OPTIMIZER, 0},
+    {"function-beside-nan", "x < 0 ? log(-x) : exp(x)", TEST_INTEL | NVIDIA,
+     ULP_CAUSE_RELAXED_FUNCTION, ONLY(LIBRARY_ROUNDING)},
+    {"function-that-only-rounds", "2*tanh(x/8)", TEST_POCL | TEST_INTEL, ULP_CAUSE_LIBRARY_ROUNDING,
+     0},
+#ifdef __x86_64__
+    /* Without -march, there is no instruction that fuses. */
+    {"order-without-fusing", "x*x + x + 1", COMPILERS, ULP_CAUSE_OPTIMIZER, 0},
+    {"undecided", "(x*x + x + 1)/(x + 9)", TEST_GCC, ULP_CAUSE_UNKNOWN, ONLY(OPTIMIZER)},
+#endif
+};
+
+static const char *fast_math(TestBackEnd back_end)
+{
+    if (back_end == TEST_CUDA)
+        return "--use_fast_math";
+    return (back_end & COMPILERS) != 0 ? "-O3 -ffast-math" : "-cl-fast-relaxed-math";
+}
+
+static uint32_t causes_of(UlpDevice *device, const char *flags, const char *text)
+{
+    g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
+    g_autoptr(UlpRequest) request = test_request("eval", device, flags, NULL);
+    double xs[ROWS];
+    double got[ROWS];
+    for (size_t i = 0; i < ROWS; i++)
+        xs[i] = ulp_round(ULP_F32, 0.3 + 0.1571 * (double)i);
+    g_autoptr(GError) error = NULL;
+    ulp_formula_run(device, formula, request, xs, ROWS, got, NULL, NULL, &error);
+    g_assert_no_error(error);
+    uint32_t causes = 0;
+    for (size_t i = 0; i < ROWS; i++) {
+        g_auto(UlpShownCause) shown = {0};
+        ulp_cause_show(&(UlpJob){0}, device, formula, request, &xs[i], got[i], &shown, &error);
+        g_assert_no_error(error);
+        if ((causes & ULP_CAUSE_BIT(shown.cause)) == 0 && shown.cause != ULP_CAUSE_NONE)
+            g_test_message("%s at %a: %s", text, xs[i], ulp_cause_name(shown.cause));
+        causes |= ULP_CAUSE_BIT(shown.cause);
+    }
+    return causes & ~ONLY(NONE);
+}
+
+static void test_examples(UlpDevice *device, TestBackEnd back_end)
+{
+    for (const Example *each = examples; each < examples + G_N_ELEMENTS(examples); each++) {
+        if ((each->back_ends & back_end) == 0)
+            continue;
+        const uint32_t causes = causes_of(device, fast_math(back_end), each->formula);
+        if ((causes & ~each->others) != ULP_CAUSE_BIT(each->cause))
+            g_test_fail_printf("%s: %s is due for %s", each->name, ulp_cause_name(each->cause),
+                               each->formula);
+    }
+}
+
+static void test_sweep(UlpDevice *device, TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("sweep x/(x+3) --samples 2000 --json --device %s --flags %s",
+                 ulp_device_info(device)->id, fast_math(back_end));
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "approximate-divide");
+}
+
+static void test_operation_is_named(UlpDevice *device, TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("eval 'tanh(x) + exp(x)/(x + 3)' --set x=1.0365181 --json --device %s --flags %s",
+                 ulp_device_info(device)->id, fast_math(back_end));
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "relaxed-function");
+    test_assert_contains(test_json_text(command, "findings.0.detail"), "“exp(x)” matters most");
+}
+
+static void test_narrowed_literal(UlpDevice *device, TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("eval 'x/0.1 + tanh(x)' --set x=1.3 --type f64 --json --device %s --flags '%s "
+                 "-cl-single-precision-constant'",
+                 ulp_device_info(device)->id, fast_math(back_end));
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "reduced-precision");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    test_add_on_devices("/cause/examples", WITH_FLAGS, test_examples);
+    test_add_on_devices("/cause/sweep", TEST_OPENCL | TEST_CUDA, test_sweep);
+    test_add_on_devices("/cause/operation-is-named", TEST_INTEL, test_operation_is_named);
+    test_add_on_devices("/cause/narrowed-literal", TEST_POCL | TEST_INTEL, test_narrowed_literal);
+    return g_test_run();
+}
