@@ -24,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpGauge, ulp_gauge_free)
 
 /* What the device makes of a node other than an input, given the `values` of the nodes before it.
  * An operation that every device rounds alike is not run. */
-UlpReading ulp_gauge_read(UlpGauge *gauge, unsigned node, const long double *values);
+UlpReading ulp_gauge_read(UlpGauge *gauge, unsigned index, const long double *values);
 
 /* Whether the device fuses a product into a sum at all, under the request's settings. */
 bool ulp_gauge_fuses(UlpGauge *gauge);

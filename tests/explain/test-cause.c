@@ -2,6 +2,8 @@
  * leaves a device only certain ways to differ, so every input has a known answer. */
 #include "diagnosis/cause.h"
 #include "diagnosis/explain/twist.h"
+#include "formula/alias.h"
+#include "formula/function.h"
 #include "probe/formula-kernel.h"
 #include "support/command.h"
 #include "support/devices.h"
@@ -9,6 +11,7 @@
 #define ONLY(name) ULP_CAUSE_BIT(ULP_CAUSE_##name)
 #define COMPILERS (TEST_GCC | TEST_CLANG)
 #define NVIDIA (TEST_NVIDIA_OPENCL | TEST_CUDA)
+#define ROUGH_DIVIDERS (TEST_INTEL | NVIDIA)
 #define WITH_FLAGS (TEST_EVERY_BACK_END & ~TEST_CPU)
 
 enum {
@@ -24,10 +27,10 @@ typedef struct {
 } Example;
 
 static const Example examples[] = {
-    {"divide", "x/(x + 3)", TEST_OPENCL | TEST_CUDA, ULP_CAUSE_APPROXIMATE_DIVIDE, 0},
+    {"divide", "x/(x + 3)", ROUGH_DIVIDERS, ULP_CAUSE_APPROXIMATE_DIVIDE, 0},
     {"divide-by-constant", "x/3", TEST_POCL | TEST_INTEL | COMPILERS, ULP_CAUSE_APPROXIMATE_DIVIDE,
      0},
-    {"divide-beside-function", "x/(x + 3) + exp(x - 60)", TEST_OPENCL | TEST_CUDA,
+    {"divide-beside-function", "x/(x + 3) + exp(x - 60)", ROUGH_DIVIDERS,
      ULP_CAUSE_APPROXIMATE_DIVIDE, 0},
     {"root-beside-divide", "sqrt(x) + 1e-20/x", TEST_CLANG | NVIDIA, ULP_CAUSE_APPROXIMATE_SQRT, 0},
     {"reciprocal-root", "1/sqrt(x)", WITH_FLAGS & ~NVIDIA, ULP_CAUSE_APPROXIMATE_SQRT, 0},
@@ -114,12 +117,35 @@ static void test_narrowed_literal(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "reduced-precision");
 }
 
+static void assert_unknown(UlpDevice *device, const char *name, int arity)
+{
+    static const char *const arguments[] = {"x", "x, -2", "x, -2, y"};
+    g_autofree char *text = g_strdup_printf("y*%s(%s) + 1/sqrt(y)", name, arguments[arity - 1]);
+    g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
+    g_autoptr(UlpRequest) request = test_request("eval", device, NULL, NULL);
+    g_auto(UlpShownCause) shown = {0};
+    g_assert_true(ulp_cause_show(&(UlpJob){0}, device, formula, request, (const double[]){3, 0.75},
+                                 12345, &shown, NULL));
+    if (shown.cause != ULP_CAUSE_UNKNOWN)
+        g_test_fail_printf("%s is put down to %s", text, ulp_cause_name(shown.cause));
+}
+
+/* Every function can be taken out of a formula, and none is blamed for what it did not do. */
+static void test_no_evidence(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    for (const UlpFunction *each = ulp_functions(); each->name != NULL; each++)
+        assert_unknown(device, each->name, each->arity);
+    for (const UlpAlias *each = ulp_aliases(); each->name != NULL; each++)
+        assert_unknown(device, each->name, each->arity);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     test_add_on_devices("/cause/examples", WITH_FLAGS, test_examples);
-    test_add_on_devices("/cause/sweep", TEST_OPENCL | TEST_CUDA, test_sweep);
+    test_add_on_devices("/cause/sweep", ROUGH_DIVIDERS, test_sweep);
     test_add_on_devices("/cause/operation-is-named", TEST_INTEL, test_operation_is_named);
     test_add_on_devices("/cause/narrowed-literal", TEST_POCL | TEST_INTEL, test_narrowed_literal);
+    test_add_on_devices("/cause/no-evidence", TEST_CPU, test_no_evidence);
     return g_test_run();
 }

@@ -12,11 +12,13 @@
 enum {
     TRIALS = 1000,
     NAMED_FIRST = 3,
+    LISTED = 4,
 };
 
 typedef struct {
     UlpCause causes[ULP_CAUSE_UNKNOWN + 1]; /* as findings come */
     int count;
+    bool ambiguous; /* the findings say that their order proves nothing */
 } Named;
 
 static void row_of(const Tree *tree, const UlpFormula *formula, double *row)
@@ -43,6 +45,8 @@ static Named explain(const UlpFormula *formula, const double *row, double value)
     g_auto(UlpVerdict) verdict = ulp_explain_search(subject, got, NULL);
     Named named = {.count = verdict.as_cpu};
     for (guint i = 0; i < verdict.explanations->len; i++) {
+        named.ambiguous |=
+            i > 0 && i < LISTED && !verdict.as_cpu && ulp_verdict_is_contender(&verdict, i);
         const GArray *twists = ((const UlpExplanation *)verdict.explanations->pdata[i])->twists;
         for (guint k = 0; k < twists->len; k++) {
             const UlpCause cause = ulp_twist_cause(g_array_index(twists, UlpTwist, k).kind);
@@ -73,6 +77,8 @@ static void test_planted(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(11);
     int among_first = 0;
     int first = 0;
+    long clear = 0;
+    long clearly_wrong = 0;
     for (int trial = 0; trial < TRIALS;) {
         const UlpCause cause = causes[trial % G_N_ELEMENTS(causes)];
         g_autoptr(Tree) tree = tree_new(random, cause);
@@ -84,6 +90,8 @@ static void test_planted(void)
         const int rank = rank_of(&named, cause);
         among_first += rank < NAMED_FIRST;
         first += rank == 0;
+        clear += named.count > 0 && !named.ambiguous;
+        clearly_wrong += named.count > 0 && !named.ambiguous && rank != 0;
         trial++;
         if (g_test_verbose() && rank >= NAMED_FIRST) {
             g_autofree char *text = tree_text(tree);
@@ -93,6 +101,11 @@ static void test_planted(void)
     }
     g_test_message("of %d planted causes, %d came first and %d among the first three", TRIALS,
                    first, among_first);
+    g_test_message("one cause stood out for %ld, and was the wrong one for %ld", clear,
+                   clearly_wrong);
+    g_assert_cmpint(first, >=, TRIALS * 85 / 100);
+    g_assert_cmpint(clear, >=, TRIALS * 75 / 100);
+    g_assert_cmpint(clearly_wrong * 100, <=, clear * 3);
     g_assert_cmpint(among_first, >=, TRIALS * 95 / 100);
 }
 
@@ -113,7 +126,8 @@ static void test_false_alarms(void)
 }
 
 typedef struct {
-    long different, explained;
+    long different, explained, ambiguous;
+    long blames_rounding; /* an approximate divide or root stands out */
     long first[ULP_CAUSE_UNKNOWN + 1];
 } Tally;
 
@@ -142,6 +156,10 @@ static void tally_device(UlpDevice *device, const UlpRequest *request, const Ulp
         const Named named = explain(formula, rows + i * width, got[i]);
         tally->different++;
         tally->explained += named.count > 0;
+        tally->ambiguous += named.ambiguous;
+        tally->blames_rounding +=
+            !named.ambiguous && (rank_of(&named, ULP_CAUSE_APPROXIMATE_DIVIDE) == 0 ||
+                                 rank_of(&named, ULP_CAUSE_APPROXIMATE_SQRT) == 0);
         tally->first[named.count > 0 ? named.causes[0] : ULP_CAUSE_UNKNOWN]++;
         if (named.count == 0) {
             g_autofree char *inputs = ulp_row_describe(formula, ULP_F32, rows + i * width);
@@ -171,6 +189,8 @@ static Tally tally_flags(UlpDevice *device, const char *flags)
 
     g_test_message("%s [%s]: %ld of %ld differing outputs explained", ulp_device_info(device)->name,
                    flags, tally.explained, tally.different);
+    g_test_message("  ambiguous: %ld; a divide or root stands out: %ld", tally.ambiguous,
+                   tally.blames_rounding);
     for (UlpCause cause = 0; cause <= ULP_CAUSE_UNKNOWN; cause++) {
         if (tally.first[cause] > 0)
             g_test_message("  %s first: %ld", ulp_cause_name(cause), tally.first[cause]);
@@ -190,6 +210,9 @@ static void test_real_outputs(UlpDevice *device, TestBackEnd back_end)
     const long alarms =
         plain.first[ULP_CAUSE_RELAXED_FUNCTION] + plain.first[ULP_CAUSE_REDUCED_PRECISION];
     g_assert_cmpint(alarms * 100, <=, plain.different * 5);
+    /* All but this one round divides and roots correctly. */
+    if (back_end != TEST_NVIDIA_OPENCL)
+        g_assert_cmpint(plain.blames_rounding, ==, 0);
 }
 
 int main(int argc, char **argv)

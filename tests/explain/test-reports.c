@@ -91,6 +91,26 @@ static void test_pair(void)
     test_assert_contains(finding_at(report, 0)->detail, "This alone does not give your digits");
 }
 
+static bool is_ambiguous(const UlpReport *report)
+{
+    return ulp_result_number(report->results->pdata[0], "ambiguous") != 0;
+}
+
+static void test_ambiguous(void)
+{
+    /* From a device whose tanh is one step off, and whose root is correctly rounded. */
+    g_autoptr(UlpReport) report =
+        explain(NULL, "sqrt(tanh(a))", "f32", "a=0x1.f2ee4ap-1", "0.866408646", NULL);
+    g_assert_true(is_ambiguous(report));
+    test_assert_contains(finding_at(report, 0)->summary, "cannot tell them apart");
+    g_assert_cmpint(finding_at(report, 1)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+    test_assert_contains(finding_at(report, 1)->summary, "fits about as well");
+
+    g_autoptr(UlpReport) clear = explain(NULL, "floor(a/b)", "f32", "a=41 b=41", "0", NULL);
+    g_assert_false(is_ambiguous(clear));
+    g_assert_null(strstr(finding_at(clear, 0)->summary, "cannot tell"));
+}
+
 static void test_few_digits(void)
 {
     g_autoptr(UlpReport) report = explain(NULL, "sin(x)", "f32", "x=1", "0.84", NULL);
@@ -198,6 +218,48 @@ static void test_device_decides(UlpDevice *device, TestBackEnd back_end G_GNUC_U
         g_autoptr(UlpReport) report =
             explain(device, "tanh(x)/3", "f32", input, ulp_hex(got).text, NULL);
         g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+        g_assert_true(is_ambiguous(alone));
+        g_assert_false(is_ambiguous(report));
+        return;
+    }
+    g_test_fail_printf("no input told the two causes apart");
+}
+
+/* Dropping fast math cures the function, which must not pass for a cure of the divide. */
+static void test_operations_decide(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    enum {
+        ROWS = 8192
+    };
+    const char *text = "exp(x)/y";
+    g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
+    g_autoptr(UlpRequest) request = test_request("explain", device, "-cl-fast-relaxed-math",
+                                                 "formula", text, "set", "y=3", NULL);
+    static double rows[2 * ROWS];
+    static double xs[ROWS];
+    static double got[ROWS];
+    static double powers[ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
+        rows[2 * i] = xs[i] = (double)i / 1024;
+        rows[2 * i + 1] = 3;
+    }
+    g_assert_true(ulp_formula_run(device, formula, request, rows, ROWS, got, NULL, NULL, NULL));
+    g_autoptr(UlpFormula) power = ulp_formula_parse("exp(x)", NULL);
+    g_assert_true(ulp_formula_run(device, power, request, xs, ROWS, powers, NULL, NULL, NULL));
+    for (size_t i = 0; i < ROWS; i++) {
+        const bool divides_exactly = got[i] == (float)powers[i] / 3;
+        if (!divides_exactly || ulp_steps(ULP_F32, got[i], expf((float)xs[i]) / 3) != 1)
+            continue;
+        g_autofree char *input = g_strdup_printf("x=%a", xs[i]);
+        g_autofree char *inputs = g_strconcat(input, " y=3", NULL);
+        g_autoptr(UlpReport) alone = explain(NULL, text, "f32", inputs, ulp_hex(got[i]).text, NULL);
+        if (finding_at(alone, 0)->cause != ULP_CAUSE_APPROXIMATE_DIVIDE)
+            continue;
+        ulp_request_add(request, "set", input);
+        ulp_request_set(request, "got", ulp_hex(got[i]).text);
+        g_autoptr(UlpReport) report = test_run(request, NULL);
+        g_assert_cmpint(finding_at(report, 0)->cause, ==, ULP_CAUSE_LIBRARY_ROUNDING);
+        g_assert_false(is_ambiguous(report));
         return;
     }
     g_test_fail_printf("no input told the two causes apart");
@@ -221,6 +283,7 @@ int main(int argc, char **argv)
     g_test_add_func("/explain/more-reports", test_more_reports);
     g_test_add_func("/explain/blame-and-steps", test_blame_and_steps);
     g_test_add_func("/explain/pair", test_pair);
+    g_test_add_func("/explain/ambiguous", test_ambiguous);
     g_test_add_func("/explain/few-digits", test_few_digits);
     g_test_add_func("/explain/no-all-clear", test_no_all_clear);
     g_test_add_func("/explain/halves-to-even", test_halves_to_even);
@@ -230,5 +293,6 @@ int main(int argc, char **argv)
     g_test_add_func("/explain/without-drivers", test_without_drivers);
     test_add_on_devices("/explain/confirmed", TEST_OPENCL | TEST_CUDA, test_confirmed);
     test_add_on_devices("/explain/device-decides", TEST_POCL | TEST_CUDA, test_device_decides);
+    test_add_on_devices("/explain/operations-decide", TEST_INTEL, test_operations_decide);
     return g_test_run();
 }

@@ -2,6 +2,7 @@
 
 #include "diagnosis/explain/confirm.h"
 
+#include "diagnosis/retrace.h"
 #include "model/flags.h"
 #include "number/text.h"
 #include "probe/formula-kernel.h"
@@ -54,6 +55,19 @@ static bool run(UlpWitness *witness, const char *flags, UlpFma fma, double *valu
 bool ulp_witness_value(UlpWitness *witness, double *value)
 {
     return run(witness, ulp_request_flags(witness->request), witness->request->fma, value);
+}
+
+UlpCause ulp_witness_retrace(UlpWitness *witness)
+{
+    const UlpSubject *subject = witness->subject;
+    double value = 0;
+    UlpRetrace retrace;
+    return ulp_witness_value(witness, &value) &&
+                   ulp_retrace(witness->job, witness->device, subject->formula, witness->request,
+                               subject->inputs, value, &retrace, NULL) &&
+                   retrace.outcome == ULP_RETRACE_SAME_BITS
+               ? retrace.cause
+               : ULP_CAUSE_UNKNOWN;
 }
 
 static bool gives_digits(UlpWitness *witness, const char *flags, UlpFma fma)

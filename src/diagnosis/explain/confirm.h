@@ -25,5 +25,9 @@ typedef enum {
 /* Adds what the device says to the finding's detail and fix. */
 UlpTestimony ulp_witness_confirm(UlpWitness *witness, UlpFinding *finding);
 
+/* For a device that gives the user's digits: the cause that its single operations show, or
+ * `unknown`. */
+UlpCause ulp_witness_retrace(UlpWitness *witness);
+
 /* Whether a build setting turns the cause on and off. */
 bool ulp_cause_has_switch(UlpCause cause);

@@ -334,10 +334,30 @@ static void add_formula_faults(const Case *self)
                              "formula or compute it in a wider type."));
 }
 
-static void confirm(const Case *self, UlpWitness *witness, bool trust)
+/* Dropping fast math cures many causes at once, so the device's single operations have the last
+ * word. */
+static bool promote_retraced(const Case *self, UlpWitness *witness)
+{
+    const UlpCause cause =
+        self->findings->len > 1 ? ulp_witness_retrace(witness) : ULP_CAUSE_UNKNOWN;
+    for (guint i = 0; i < self->findings->len; i++) {
+        UlpFinding *finding = self->findings->pdata[i];
+        if (finding->cause != cause || cause == ULP_CAUSE_UNKNOWN)
+            continue;
+        ulp_finding_add_detail(finding, "%s",
+                               _("Run one by one on the device, the operations show this cause."));
+        g_ptr_array_insert(self->findings, 0, g_ptr_array_steal_index(self->findings, i));
+        return true;
+    }
+    return false;
+}
+
+/* Returns the set of causes that a trusted device takes out of contention: all, if it decides. */
+static uint32_t confirm(const Case *self, UlpWitness *witness, bool trust)
 {
     const guint count = MIN(self->findings->len, MOST_CONFIRMED);
     UlpTestimony testimonies[MOST_CONFIRMED];
+    uint32_t refuted = 0;
     double value = 0;
     /* Other causes are worth a build only if the device shows the difference. */
     const bool shows = ulp_witness_value(witness, &value) &&
@@ -347,16 +367,42 @@ static void confirm(const Case *self, UlpWitness *witness, bool trust)
         const UlpTestimony testimony = i == 0 || (shows && ulp_cause_has_switch(finding->cause))
                                            ? ulp_witness_confirm(witness, finding)
                                            : ULP_UNDECIDED;
+        refuted |= testimony == ULP_REFUTED ? ULP_CAUSE_BIT(finding->cause) : 0;
         guint place = i;
         for (; trust && shows && place > 0 && testimonies[place - 1] > testimony; place--)
             testimonies[place] = testimonies[place - 1];
         testimonies[place] = testimony;
         g_ptr_array_insert(self->findings, (int)place, g_ptr_array_steal_index(self->findings, i));
     }
+    if (!trust || !shows)
+        return 0;
+    return promote_retraced(self, witness) ? UINT32_MAX : refuted;
+}
+
+/* The causes of the explanations that the value cannot tell apart; 0 if one stands out. */
+static uint32_t find_tie(const Case *self, guint count, uint32_t ruled_out)
+{
+    uint32_t tied = 0;
+    guint contenders = 0;
+    for (guint i = 0; i < count && !self->verdict->as_cpu; i++) {
+        const uint32_t causes = ulp_explanation_causes(explanation_at(self, i));
+        if (ulp_verdict_is_contender(self->verdict, i) && (causes & ruled_out) == 0) {
+            tied |= causes;
+            contenders++;
+        }
+    }
+    const UlpFinding *first = self->findings->pdata[0];
+    return contenders > 1 && (tied & ULP_CAUSE_BIT(first->cause)) != 0 ? tied : 0;
+}
+
+static void introduce(UlpFinding *finding, const char *sentence)
+{
+    g_autofree char *own = finding->summary;
+    finding->summary = g_strjoin(" ", sentence, own, NULL);
 }
 
 /* Causes that are no part of the first finding's explanation are only other possibilities. */
-static void introduce_alternatives(const Case *self)
+static void introduce_alternatives(const Case *self, uint32_t tied)
 {
     const UlpCause first = ((const UlpFinding *)self->findings->pdata[0])->cause;
     uint32_t together = 0;
@@ -367,11 +413,18 @@ static void introduce_alternatives(const Case *self)
         UlpFinding *finding = self->findings->pdata[i];
         const bool belongs =
             (together & ULP_CAUSE_BIT(first)) && (together & ULP_CAUSE_BIT(finding->cause));
-        g_autofree char *own = finding->summary;
-        finding->summary = g_strjoin(
-            " ", belongs ? _("A second cause takes part.") : _("There is another possibility."),
-            own, NULL);
+        introduce(finding, belongs ? _("A second cause takes part.")
+                           : (tied & ULP_CAUSE_BIT(finding->cause)) != 0
+                               ? _("This fits about as well.")
+                               : _("There is another possibility."));
     }
+    if (tied == 0)
+        return;
+    introduce(self->findings->pdata[0],
+              _("Several explanations fit, and this one value cannot tell them apart."));
+    ulp_finding_add_detail(
+        self->findings->pdata[0], "%s",
+        _("To tell them apart, try other inputs, or choose the device that gave the value."));
 }
 
 void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const UlpSubject *subject,
@@ -406,9 +459,11 @@ void ulp_report_add_verdict(UlpReport *report, const UlpRequest *request, const 
     else if (count == 0 || verdict->too_few)
         add_unknown(&self);
     add_explanations(&self, count);
-    if (witness != NULL && !verdict->as_cpu)
-        confirm(&self, witness, trust_witness);
-    introduce_alternatives(&self);
+    const uint32_t ruled_out =
+        witness != NULL && !verdict->as_cpu ? confirm(&self, witness, trust_witness) : 0;
+    const uint32_t tied = find_tie(&self, count, ruled_out);
+    ulp_result_add_number(result, "ambiguous", NULL, ULP_KIND_BOOLEAN, tied != 0);
+    introduce_alternatives(&self, tied);
     add_remarks(&self, findings->pdata[0]);
     add_formula_faults(&self);
 

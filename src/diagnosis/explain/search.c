@@ -8,6 +8,8 @@
 enum {
     WORK_FOR_SINGLES = 2500000,
     WORK_FOR_PAIRS = 1500000,
+    /* The priors are estimates, so a lead of less than this factor is none. */
+    CLEAR_LEAD = 4,
 };
 
 /* What GPUs do without being asked, all at once. */
@@ -297,6 +299,14 @@ UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancel
     if (!ulp_printed_has_digits(got, 4))
         prefer_wider(verdict.explanations);
     return verdict;
+}
+
+bool ulp_verdict_is_contender(const UlpVerdict *verdict, guint index)
+{
+    const UlpExplanation *first = verdict->explanations->pdata[0];
+    const UlpExplanation *other = verdict->explanations->pdata[index];
+    return cause_count(other) == cause_count(first) &&
+           other->likelihood * CLEAR_LEAD >= first->likelihood;
 }
 
 void ulp_verdict_clear(UlpVerdict *verdict)

@@ -18,5 +18,8 @@ typedef struct {
 /* The work is bounded, and cancelling cuts it short. */
 UlpVerdict ulp_explain_search(const UlpSubject *subject, UlpPrinted got, GCancellable *cancellable);
 
+/* Whether an explanation is the first, or so nearly as likely that their order proves nothing. */
+bool ulp_verdict_is_contender(const UlpVerdict *verdict, guint index);
+
 void ulp_verdict_clear(UlpVerdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UlpVerdict, ulp_verdict_clear)
