@@ -258,6 +258,32 @@ static void test_a_plot_fits_below_a_long_finding(void)
     test_window_close(window);
 }
 
+static void test_the_wheel_scrolls_the_page_over_a_table(void)
+{
+    g_autofree char *xdotool = g_find_program_in_path("xdotool");
+    if (xdotool == NULL) {
+        g_test_skip("xdotool is not installed");
+        return;
+    }
+    GtkWindow *window =
+        test_window_open("--size 900x600 '%s/../data/examples/h100-checkup.ulpscope.json'",
+                         g_test_get_dir(G_TEST_DIST));
+    GtkAdjustment *position = gtk_scrolled_window_get_vadjustment(
+        GTK_SCROLLED_WINDOW(test_find(test_window_page(window), GTK_TYPE_SCROLLED_WINDOW, NULL)));
+    const double grid_fills_page = 550;
+    gtk_adjustment_set_value(position, grid_fills_page);
+    test_window_settle(window);
+    g_assert_true(
+        gtk_widget_is_ancestor(gtk_widget_pick(GTK_WIDGET(window), 600, 400, GTK_PICK_DEFAULT),
+                               test_find(window, GTK_TYPE_GRID, "table")));
+    g_assert_true(
+        g_spawn_command_line_sync("xdotool search --onlyvisible --name h100-checkup mousemove "
+                                  "--window %1 600 400 click 5 mousemove 1900 1000",
+                                  NULL, NULL, NULL, NULL));
+    TEST_WAIT_UNTIL(gtk_adjustment_get_value(position) > grid_fills_page);
+    test_window_close(window);
+}
+
 static void test_closing_in_mid_run(void)
 {
     GtkWindow *window = test_window_open("--device cpu --formula tgamma --set samples=2000");
@@ -335,6 +361,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/large-text", test_large_text);
     g_test_add_func("/window/plot-access", test_a_plot_has_a_description_and_a_table);
     g_test_add_func("/window/plot-fits", test_a_plot_fits_below_a_long_finding);
+    g_test_add_func("/window/wheel", test_the_wheel_scrolls_the_page_over_a_table);
     g_test_add_func("/window/closing-in-mid-run", test_closing_in_mid_run);
     test_add_on_devices("/window/rapid-toggles", TEST_POCL, test_rapid_toggles);
     return g_test_run();

@@ -3,6 +3,7 @@
 #include "app/page.h"
 #include "app/widgets/file-dialog.h"
 #include "app/widgets/parts.h"
+#include "app/widgets/wheel.h"
 #include "probe/case/kernel/build-log.h"
 #include "probe/case/kernel/source.h"
 
@@ -295,6 +296,7 @@ static void ulp_editor_class_init(UlpEditorClass *class)
 static void ulp_editor_init(UlpEditor *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ulp_share_wheel(self->scroller);
     self->buffer = GTK_SOURCE_BUFFER(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->view)));
     gtk_source_buffer_set_highlight_matching_brackets(self->buffer, FALSE);
     g_signal_connect_object(self->buffer, "changed", G_CALLBACK(on_changed), self,

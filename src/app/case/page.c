@@ -5,6 +5,7 @@
 #include "app/case/draft.h"
 #include "app/case/examples.h"
 #include "app/case/tool.h"
+#include "app/widgets/reveal.h"
 #include "app/widgets/runner.h"
 #include "base/error.h"
 #include "run/registry.h"
@@ -16,7 +17,6 @@ G_DECLARE_FINAL_TYPE(UlpCasePage, ulp_case_page, ULP, CASE_PAGE, UlpPageView)
 struct _UlpCasePage {
     UlpPageView parent;
 
-    GtkScrolledWindow *scroller;
     GtkStack *forms;
     GtkStack *views;
     GtkLabel *help;
@@ -26,7 +26,6 @@ struct _UlpCasePage {
     GArray *tools;       /* UlpCaseTool */
     UlpRequest *waiting; /* for the answer to the warning */
     bool reveals;        /* the next report is scrolled to */
-    int frames_left;
 };
 
 G_DEFINE_FINAL_TYPE(UlpCasePage, ulp_case_page, ULP_TYPE_PAGE_VIEW)
@@ -51,24 +50,6 @@ static void publish_report(UlpCasePage *self)
     ulp_page_view_set_report(ULP_PAGE_VIEW(self), ulp_report_view_report(current_tool(self)->view));
 }
 
-/* Brings the verdict into sight, once the report has been given its place. */
-static gboolean on_frame(GtkWidget *widget, G_GNUC_UNUSED GdkFrameClock *clock,
-                         G_GNUC_UNUSED gpointer context)
-{
-    static const double verdict_height = 150;
-    UlpCasePage *self = ULP_CASE_PAGE(widget);
-    graphene_rect_t bounds;
-    if (self->frames_left-- > 0)
-        return G_SOURCE_CONTINUE;
-    GtkAdjustment *position = gtk_scrolled_window_get_vadjustment(self->scroller);
-    if (gtk_widget_compute_bounds(GTK_WIDGET(self->views), GTK_WIDGET(self->scroller), &bounds)) {
-        const double hidden =
-            bounds.origin.y + verdict_height - gtk_adjustment_get_page_size(position);
-        gtk_adjustment_set_value(position, gtk_adjustment_get_value(position) + MAX(hidden, 0));
-    }
-    return G_SOURCE_REMOVE;
-}
-
 static void on_report(UlpCasePage *self, UlpReport *report, gboolean complete)
 {
     UlpCaseTool *tool = current_tool(self);
@@ -81,9 +62,8 @@ static void on_report(UlpCasePage *self, UlpReport *report, gboolean complete)
         source != NULL ? ulp_result_listing(report->results->pdata[0], "log") : NULL;
     if (source != NULL)
         ulp_editor_show_log(source, log != NULL ? log->text : "");
-    self->frames_left = 2;
     if (self->reveals)
-        gtk_widget_add_tick_callback(GTK_WIDGET(self), on_frame, NULL, NULL);
+        ulp_reveal(GTK_WIDGET(self->views));
     self->reveals = false;
 }
 
@@ -324,7 +304,6 @@ static void ulp_case_page_class_init(UlpCasePageClass *class)
     gtk_widget_class_install_action(widget_class, "case.example", "s", on_example);
     gtk_widget_class_install_action(widget_class, "case.restore", NULL, on_restore);
     gtk_widget_class_set_template_from_resource(widget_class, ULP_UI("ui/case/page.ui"));
-    gtk_widget_class_bind_template_child(widget_class, UlpCasePage, scroller);
     gtk_widget_class_bind_template_child(widget_class, UlpCasePage, forms);
     gtk_widget_class_bind_template_child(widget_class, UlpCasePage, views);
     gtk_widget_class_bind_template_child(widget_class, UlpCasePage, help);

@@ -3,6 +3,7 @@
 #include "app/checkup/upright.h"
 #include "app/page.h"
 #include "app/widgets/parts.h"
+#include "app/widgets/wheel.h"
 #include "diagnosis/checkup/grid-reading.h"
 #include "model/flags.h"
 
@@ -221,6 +222,8 @@ static void ulp_grid_view_class_init(UlpGridViewClass *class)
 static void ulp_grid_view_init(UlpGridView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ulp_share_wheel(GTK_SCROLLED_WINDOW(
+        gtk_widget_get_ancestor(GTK_WIDGET(self->table), GTK_TYPE_SCROLLED_WINDOW)));
     for (UlpGrade grade = ULP_ACCURATE; grade <= ULP_BROKEN; grade++) {
         GtkWidget *label = gtk_label_new(ulp_grade_title(grade));
         gtk_widget_add_css_class(label, "caption");

@@ -4,6 +4,7 @@
 #include "app/report/contents.h"
 #include "app/report/opening.h"
 #include "app/widgets/parts.h"
+#include "app/widgets/wheel.h"
 #include "app/window.h"
 #include "plot/caption.h"
 #include "report/examples.h"
@@ -170,4 +171,6 @@ static void ulp_composer_class_init(UlpComposerClass *class)
 static void ulp_composer_init(UlpComposer *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    ulp_share_wheel(GTK_SCROLLED_WINDOW(
+        gtk_widget_get_ancestor(GTK_WIDGET(self->note), GTK_TYPE_SCROLLED_WINDOW)));
 }

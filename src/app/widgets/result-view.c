@@ -3,6 +3,7 @@
 #include "app/page.h"
 #include "app/widgets/export-button.h"
 #include "app/widgets/parts.h"
+#include "app/widgets/reveal.h"
 #include "app/widgets/table-view.h"
 #include "app/widgets/wrap-box.h"
 #include "report/wording.h"
@@ -76,6 +77,12 @@ static void update_data(UlpResultView *self)
             add_figure_tables(self, result, figure, listed);
     }
     gtk_widget_set_visible(GTK_WIDGET(self->data), listed->len > 0);
+}
+
+static void on_show_data(UlpResultView *self)
+{
+    update_data(self);
+    ulp_reveal(GTK_WIDGET(self->data));
 }
 
 static void on_zoomed(UlpResultView *self)
@@ -312,7 +319,7 @@ static void ulp_result_view_class_init(UlpResultViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, UlpResultView, footers);
     gtk_widget_class_bind_template_child(widget_class, UlpResultView, data);
     gtk_widget_class_bind_template_child(widget_class, UlpResultView, sections);
-    gtk_widget_class_bind_template_callback(widget_class, update_data);
+    gtk_widget_class_bind_template_callback(widget_class, on_show_data);
     gtk_widget_class_bind_template_callback(widget_class, on_zoomed);
     gtk_widget_class_bind_template_callback(widget_class, place_heading);
     gtk_widget_class_bind_template_callback(widget_class, on_zoom_in);

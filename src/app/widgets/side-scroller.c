@@ -1,5 +1,7 @@
 #include "app/widgets/side-scroller.h"
 
+#include "app/widgets/wheel.h"
+
 #include <adwaita.h>
 
 static GtkWidget *content_of(GtkWidget *frame)
@@ -43,6 +45,7 @@ GtkWidget *ulp_side_scroller_new(GtkWidget *content)
 {
     GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", content,
                                        "vscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+    ulp_share_wheel(GTK_SCROLLED_WINDOW(scroller));
     gtk_widget_add_css_class(scroller, "side-scroller");
     GtkWidget *frame = g_object_new(ADW_TYPE_BIN, "child", scroller, NULL);
     gtk_widget_set_layout_manager(frame, gtk_custom_layout_new(request_mode, measure, allocate));

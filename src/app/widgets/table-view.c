@@ -86,7 +86,7 @@ static GtkWidget *grid_cell_new(const UlpColumn *column, UlpType type, size_t ro
 
 static GtkWidget *grid_new(const UlpTable *table, UlpType type)
 {
-    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 14, "row-spacing", 6, NULL);
+    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 10, "row-spacing", 6, NULL);
     gtk_widget_add_css_class(grid, "padded");
     gtk_widget_add_css_class(grid, "cells");
     const int width = (int)MIN(table->columns->len, MOST_COLUMNS);
