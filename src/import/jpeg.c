@@ -39,7 +39,7 @@ static boolean on_read(j_decompress_ptr decoder)
     const gssize size = g_input_stream_read(origin->stream, jpeg->buffer, sizeof jpeg->buffer,
                                             origin->cancellable, NULL);
     if (size <= 0) {
-        g_strlcpy(jpeg->complaint, _("it is cut short."), sizeof jpeg->complaint);
+        g_strlcpy(jpeg->complaint, _("The file is cut short."), sizeof jpeg->complaint);
         longjmp(jpeg->escape, 1);
     }
     jpeg->input.next_input_byte = jpeg->buffer;

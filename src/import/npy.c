@@ -45,7 +45,7 @@ static bool parse_header(UlpOrigin *origin, const char *text, Header *header, GE
     g_autofree char *order = entry(text, "fortran_order", "(True|False)");
     g_autofree char *shape = entry(text, "shape", "\\(([0-9L, ]*)\\)");
     if (order == NULL || shape == NULL || !parse_shape(shape, header))
-        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+        return ulp_origin_damaged(origin, _("The file's header is damaged."), error);
     header->fortran_order = g_str_equal(order, "True");
     if (type != NULL) {
         const char *code = type + strlen(type) - 2;
@@ -71,7 +71,7 @@ static bool read_header(UlpOrigin *origin, Header *header, uint64_t *body, GErro
     if (!ulp_origin_read(origin, &length, length_size, error))
         return false;
     if (length > LONGEST_HEADER)
-        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+        return ulp_origin_damaged(origin, _("The file's header is damaged."), error);
     g_autofree char *text = g_malloc0(length + 1);
     *body = PREAMBLE + length_size + length;
     return ulp_origin_read(origin, text, length, error) &&

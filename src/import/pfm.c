@@ -37,7 +37,7 @@ UlpSource *ulp_pfm_open(UlpOrigin *origin, GError **error)
     /* darktable pads this line so that the pixels are aligned. */
     const char *newline = strchr(end, '\n');
     if (scale == 0 || newline == NULL) {
-        ulp_origin_damaged(origin, _("its header is damaged."), error);
+        ulp_origin_damaged(origin, _("The file's header is damaged."), error);
         return NULL;
     }
     const UlpElement element = {ULP_ELEMENT_FLOAT, sizeof(float), scale > 0};

@@ -28,7 +28,7 @@ static void on_warning(G_GNUC_UNUSED png_structp decoder, G_GNUC_UNUSED png_cons
 static void on_read(png_structp decoder, png_bytep bytes, size_t size)
 {
     if (!ulp_origin_read(png_get_io_ptr(decoder), bytes, size, NULL))
-        png_error(decoder, _("it is cut short."));
+        png_error(decoder, _("The file is cut short."));
 }
 
 static void read_rows(Png *png)

@@ -36,7 +36,9 @@ UlpSource *ulp_raw_open(UlpOrigin *origin, UlpElement element, GError **error)
     ulp_origin_set_element(origin, element);
     if (origin->size % element.size != 0) {
         ulp_fail(error, ULP_ERROR_INPUT,
-                 _("“%s” has %zu bytes, which is no whole number of %s values. Check --raw."),
+                 ngettext("“%s” has %zu byte, which is no whole number of %s values. Check --raw.",
+                          "“%s” has %zu bytes, which is no whole number of %s values. Check --raw.",
+                          (size_t)origin->size),
                  origin->label, (size_t)origin->size, origin->info.element);
         return NULL;
     }

@@ -165,8 +165,10 @@ UlpNumbers *ulp_numbers_read(GInputStream *stream, const char *label,
         return NULL;
     const size_t count = reader->origin.info.count;
     if (count > most) {
-        ulp_fail(error, ULP_ERROR_INPUT, _("“%s” holds %zu values; the limit here is %zu."), label,
-                 count, most);
+        ulp_fail(error, ULP_ERROR_INPUT,
+                 ngettext("“%s” holds %zu value; the limit here is %zu.",
+                          "“%s” holds %zu values; the limit here is %zu.", count),
+                 label, count, most);
         return NULL;
     }
     g_autoptr(UlpNumbers) numbers = g_new(UlpNumbers, 1);

@@ -31,11 +31,12 @@ static const Signature signatures[] = {
     {MAGIC("PF\r\n"), ulp_pfm_open, NULL},
     {MAGIC("Pf\r\n"), ulp_pfm_open, NULL},
     {MAGIC("PK\3\4"), NULL,
-     N_("it is an archive, as .npz, .pt, .xlsx and .ods files are. Save the numbers as .npy or "
+     N_("The file is an archive, as .npz, .pt, .xlsx and .ods files are. Save the numbers as .npy "
+        "or "
         "CSV.")},
-    {MAGIC("\x1f\x8b\x08"), NULL, N_("it is compressed. Unpack it first.")},
-    {MAGIC("\x89HDF"), NULL, N_("it is an HDF5 file. Save the numbers as .npy or CSV.")},
-    {MAGIC("v/1\1"), NULL, N_("it is an OpenEXR image. Export it as float TIFF or as PFM.")},
+    {MAGIC("\x1f\x8b\x08"), NULL, N_("The file is compressed. Unpack it first.")},
+    {MAGIC("\x89HDF"), NULL, N_("The file is an HDF5 file. Save the numbers as .npy or CSV.")},
+    {MAGIC("v/1\1"), NULL, N_("The file is an OpenEXR image. Export it as float TIFF or as PFM.")},
 };
 
 static bool starts_with(const Head *head, const char *magic, size_t size)

@@ -166,7 +166,7 @@ static bool allocate(Tiff *tiff, UlpOrigin *origin, GError **error)
             g_try_malloc0((size_t)(tiled ? TIFFTileSize(tiff->file) : TIFFStripSize(tiff->file)));
     if (tiff->band == NULL || (tiff->piece == NULL && !tiff->by_scanline) || band_size == 0 ||
         tiff->piece_width == 0)
-        return ulp_origin_damaged(origin, _("its header is damaged."), error);
+        return ulp_origin_damaged(origin, _("The file's header is damaged."), error);
     return true;
 }
 
@@ -175,7 +175,7 @@ UlpSource *ulp_tiff_open(UlpOrigin *origin, GError **error)
     Tiff *tiff = g_new0(Tiff, 1);
     tiff->blocks = (UlpBlocks){.source = {origin, ulp_blocks_read, clear}, .refill = refill};
     g_autoptr(UlpSource) source = &tiff->blocks.source;
-    g_strlcpy(tiff->complaint, _("it is cut short."), sizeof tiff->complaint);
+    g_strlcpy(tiff->complaint, _("The file is cut short."), sizeof tiff->complaint);
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, tiff);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);

@@ -132,7 +132,8 @@ static void compare_tables(Tally *tally, const UlpTable *before, const UlpTable 
     g_autofree char *name = before->title != NULL ? g_strdup(before->title)
                                                   : g_strdup_printf(_("Data “%s”"), before->name);
     g_autofree char *first = g_strdup_printf(ngettext("%zu row", "%zu rows", rows), rows);
-    g_autofree char *second = g_strdup_printf(ngettext("%zu differs", "%zu differ", count), count);
+    g_autofree char *second =
+        g_strdup_printf(ngettext("%zu row differs", "%zu rows differ", count), count);
     compare_texts(tally->changes, name, first, second);
 }
 

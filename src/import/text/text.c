@@ -57,7 +57,8 @@ static bool read_line(Text *text, GError **error)
     if (!ulp_lines_next(text->lines, &line, error))
         return false;
     if (line.text.start == NULL)
-        return ulp_origin_damaged(text->source.origin, _("it changed while it was read."), error);
+        return ulp_origin_damaged(text->source.origin, _("The file changed while it was read."),
+                                  error);
     text->count = text->next = 0;
     if (!ulp_scan_line(text->scan, &line, error))
         return false;
