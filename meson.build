@@ -31,6 +31,10 @@ add_project_arguments(
   '-Wformat-security',
   language: 'c',
 )
+# GCC's shared UBSan would load the system's libstdc++, which is too old for some drivers.
+if cc.get_id() == 'gcc' and get_option('b_sanitize').contains('undefined')
+  add_project_link_arguments('-static-libubsan', language: 'c')
+endif
 
 gio = dependency('gio-unix-2.0', version: '>= ' + glib_floor, include_type: 'system')
 libm = cc.find_library('m')

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${ULPSCOPE_BUILD:-$root/build}
+setup_options=()
 
 core_packages=(gcc libc6-dev meson ninja-build pkgconf gettext libglib2.0-dev libjson-glib-dev
     libmpfr-dev libcairo2-dev libpango1.0-dev libpng-dev libjpeg-dev libtiff-dev opencl-c-headers
@@ -76,7 +77,7 @@ set_up() {
     [[ ! -f $build/build.ninja ]] || return 0
     say "Configuring in $build"
     local log
-    if ! log=$(meson setup "$build" "$root" 2>&1); then
+    if ! log=$(meson setup "$build" "$root" "${setup_options[@]}" 2>&1); then
         tail -n 8 <<<"$log" >&2
         say "Ulpscope needs these packages (by their Debian names): $*"
         exit 2

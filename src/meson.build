@@ -28,6 +28,7 @@ core_library = static_library('ulpscope', core_sources,
 )
 core = declare_dependency(
   link_with: core_library,
+  link_whole: leak_check,
   include_directories: includes,
   dependencies: core_dependencies,
 )

@@ -12,16 +12,11 @@ test_environment = environment({
 if get_option('b_sanitize') != 'none'
   test_environment.set('G_SLICE', 'always-malloc')
   # The test drivers crash on purpose, and the tests expect the signal.
-  test_environment.set('ASAN_OPTIONS', 'handle_segv=0:allocator_may_return_null=1')
-  test_environment.set('UBSAN_OPTIONS', 'halt_on_error=1:abort_on_error=1:print_stacktrace=1')
+  test_environment.prepend('ASAN_OPTIONS', 'handle_segv=0:allocator_may_return_null=1')
+  test_environment.prepend('UBSAN_OPTIONS', 'halt_on_error=1:abort_on_error=1:print_stacktrace=1')
   test_environment.set('LSAN_OPTIONS',
     'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp')
 endif
-# GTK drops memory where no suppression can tell it from ours. So does GLib, for isolated folders
-# and for a task that is cancelled before it starts.
-leaky_environment = test_environment
-leaky_environment.set('LSAN_OPTIONS', 'detect_leaks=0')
-leaky_tests = ['report/commands', 'report/json', 'report/replay', 'report/trust']
 
 subdir('support')
 if get_option('window')
@@ -48,12 +43,11 @@ foreach each : tests
   foreach i : range(1, command.length())
     arguments += command[i]
   endforeach
-  leaky = 'wrapper' in each or each['name'] in leaky_tests
   test(parts[1], command[0],
     args: arguments + ['--tap'],
     suite: parts[0],
     protocol: 'tap',
-    env: leaky ? leaky_environment : test_environment,
+    env: test_environment,
     depends: programs_under_test + each.get('depends', []),
     timeout: each.get('timeout', 300),
   )

@@ -77,7 +77,7 @@ static void run_errand(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data
     Errand *errand = data;
     const UlpObserver relay = {on_progress, errand->observer.partial != NULL ? on_partial : NULL,
                                task};
-    GError *error = NULL;
+    g_autoptr(GError) error = NULL;
     UlpReport *report =
         errand->requests != NULL
             ? ulp_run(errand->machine, errand->requests, &relay, cancellable, &error)
@@ -85,10 +85,11 @@ static void run_errand(GTask *task, gpointer source G_GNUC_UNUSED, gpointer data
     g_mutex_lock(&errand->lock);
     errand->finished = true;
     g_mutex_unlock(&errand->lock);
-    if (report != NULL)
+    /* A task that was cancelled before it began holds an error, which another would leak. */
+    if (report != NULL || g_task_had_error(task))
         g_task_return_pointer(task, report, (GDestroyNotify)ulp_report_unref);
     else
-        g_task_return_error(task, error);
+        g_task_return_error(task, g_steal_pointer(&error));
 }
 
 static void start(UlpMachine *machine, GPtrArray *requests, const UlpObserver *observer,

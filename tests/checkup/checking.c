@@ -2,36 +2,16 @@
 
 #include "diagnosis/checkup/grid-reading.h"
 #include "report/json.h"
-
-#include <ftw.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
-
-static char *scratch;
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place)
-{
-    return place->level > 0 ? g_remove(path) : 0;
-}
+#include "support/scratch.h"
 
 void test_checkup_tidy(void)
 {
-    g_assert_cmpint(nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS), ==, 0);
-}
-
-static void remove_scratch(void)
-{
-    test_checkup_tidy();
-    g_rmdir(scratch);
+    test_scratch_empty();
 }
 
 void test_checkup_isolate(void)
 {
-    scratch = g_dir_make_tmp("ulpscope-checkup-XXXXXX", NULL);
-    g_assert_nonnull(scratch);
-    g_chmod(scratch, 0755);
-    atexit(remove_scratch);
+    const char *scratch = test_scratch_folder();
     g_autofree char *home = g_build_filename(scratch, "home", NULL);
     g_autofree char *root = g_build_filename(scratch, "root", NULL);
     /* PoCL builds slowly, so its cache outlasts the tidying. */
@@ -53,7 +33,7 @@ void test_checkup_init(int *argc, char ***argv)
 
 static void write_below(const char *top, const char *path, const char *content)
 {
-    g_autofree char *file = g_build_filename(scratch, top, path, NULL);
+    g_autofree char *file = g_build_filename(test_scratch_folder(), top, path, NULL);
     g_autofree char *folder = g_path_get_dirname(file);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0755), ==, 0);
     g_assert_true(g_file_set_contents(file, content, -1, NULL));

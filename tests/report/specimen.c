@@ -101,11 +101,3 @@ UlpResult *test_add_graded(UlpReport *report, const char *formula, const char *f
         ulp_report_add_finding(report, finding);
     return report->results->pdata[report->results->len - 1];
 }
-
-const char *test_scratch(const char *name)
-{
-    g_assert_cmpint(g_mkdir_with_parents(g_get_user_cache_dir(), 0700), ==, 0);
-    char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
-    g_test_queue_free(path);
-    return path;
-}

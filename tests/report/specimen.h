@@ -12,6 +12,3 @@ UlpReport *test_report_on(UlpApi api, const char *name, const char *driver);
 /* A result with that formula and error, and a finding if it is not accurate. */
 UlpResult *test_add_graded(UlpReport *report, const char *formula, const char *flags, double error,
                            UlpGrade grade, UlpCause cause);
-
-/* A path in a folder that goes when the test ends; needs G_TEST_OPTION_ISOLATE_DIRS. */
-const char *test_scratch(const char *name);

@@ -3,6 +3,7 @@
 
 #include "report/json.h"
 #include "support/command.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 #include <sys/wait.h>
@@ -181,7 +182,7 @@ static void test_schema(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/commands/needs-no-driver", test_needs_no_driver);
     g_test_add_func("/commands/export-options", test_export_options);
     g_test_add_func("/commands/export-refusals", test_export_refusals);

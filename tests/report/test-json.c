@@ -6,6 +6,7 @@
 #include "report/json.h"
 #include "report/text.h"
 #include "support/command.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -228,7 +229,7 @@ static void test_save_follows_links(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/json/round-trip", test_round_trip);
     g_test_add_func("/json/promised-keys", test_promised_keys);
     g_test_add_func("/json/home-is-hidden", test_home_is_hidden);

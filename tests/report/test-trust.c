@@ -8,6 +8,7 @@
 #include "run/reproducer.h"
 #include "support/command.h"
 #include "support/devices.h"
+#include "support/scratch.h"
 
 #include <glib/gstdio.h>
 
@@ -143,7 +144,7 @@ static void test_stand_alone_program(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/trust/kernel-source", test_kernel_source);
     g_test_add_func("/trust/unknown-flags", test_unknown_flags);
     g_test_add_func("/trust/flags-in-evidence", test_flags_in_evidence);

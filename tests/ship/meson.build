@@ -12,7 +12,7 @@ test('install', files('test-install'),
   args: [find_program('meson').full_path(), meson.project_build_root(), get_option('prefix'), app_id],
   suite: 'ship',
   protocol: 'tap',
-  env: leaky_environment,
+  env: test_environment,
   depends: installed_targets + desktop_files,
   timeout: 300,
 )

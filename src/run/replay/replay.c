@@ -108,15 +108,16 @@ static void replay_in_thread(GTask *task, gpointer source G_GNUC_UNUSED, gpointe
                              GCancellable *cancellable)
 {
     Order *order = data;
-    GError *error = NULL;
+    g_autoptr(GError) error = NULL;
     UlpDiff *diff = ulp_replay(
         order->machine, order->report, &(UlpReplayOptions){order->device, order->trusted},
         &(UlpObserver){.progress = note_progress, .context = order}, cancellable, &error);
     g_atomic_int_set(&order->progress, -1);
-    if (diff == NULL)
-        g_task_return_error(task, error);
-    else
+    /* A task that was cancelled before it began holds an error, which another would leak. */
+    if (diff != NULL || g_task_had_error(task))
         g_task_return_pointer(task, diff, (GDestroyNotify)ulp_diff_free);
+    else
+        g_task_return_error(task, g_steal_pointer(&error));
 }
 
 void ulp_replay_async(UlpMachine *machine, UlpReport *report, const UlpReplayOptions *options,
