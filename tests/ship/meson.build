@@ -1,4 +1,7 @@
 tests += {'name': 'ship/locale', 'depends': catalogues}
+if get_option('window')
+  tests += window_test + {'name': 'ship/settings'}
+endif
 
 if import('fs').exists(meson.project_source_root() / 'po/de.po')
   test('translations', files('../../scripts/translations'), args: '--check', suite: 'ship')
