@@ -91,20 +91,25 @@ static void on_show_plot(UlpFindingView *self)
     ulp_session_open_result(ulp_session_of(GTK_WIDGET(self)), first_plot(self->finding));
 }
 
+/* No grid: GTK 4.22 misjudges the height of one that holds wrapping text. */
 static GtkWidget *steps_new(char *const *steps)
 {
-    GtkWidget *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 6, "row-spacing", 3, NULL);
+    GtkWidget *list = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
+    g_autoptr(GtkSizeGroup) numbers = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
     for (int i = 0; i < MOST_STEPS && steps[i] != NULL; i++) {
         g_autofree char *number = g_strdup_printf("%d.", i + 1);
         GtkWidget *label =
             g_object_new(GTK_TYPE_LABEL, "label", number, "xalign", 1.0, "yalign", 0.0, NULL);
         gtk_widget_add_css_class(label, "numeric");
-        gtk_grid_attach(GTK_GRID(grid), label, 0, i, 1, 1);
+        gtk_size_group_add_widget(numbers, label);
         GtkWidget *step = ulp_text_new(steps[i], NULL);
         gtk_widget_set_hexpand(step, TRUE);
-        gtk_grid_attach(GTK_GRID(grid), step, 1, i, 1, 1);
+        GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+        gtk_box_append(GTK_BOX(row), label);
+        gtk_box_append(GTK_BOX(row), step);
+        gtk_box_append(GTK_BOX(list), row);
     }
-    return grid;
+    return list;
 }
 
 /* A fault's one-line snippet is never folded away, since the fix's summary may point to it. */
