@@ -73,12 +73,25 @@ char *ulp_cell_to_text(const UlpColumn *column, size_t row, UlpType type)
     return number_to_text(column->kind, ulp_column_number(column, row), type);
 }
 
+/* A grade and a limit's verdict are saved as fixed words, for programs. */
+static const char *shown_text(const UlpValue *value)
+{
+    UlpGrade grade = ULP_ACCURATE;
+    if (g_strcmp0(value->key, "grade") == 0 && ulp_grade_parse(value->text, &grade))
+        return ulp_grade_title(grade);
+    if (g_strcmp0(value->key, "limit") == 0 && g_strcmp0(value->text, "within") == 0)
+        return C_("against a limit", "within");
+    if (g_strcmp0(value->key, "limit") == 0 && g_strcmp0(value->text, "exceeded") == 0)
+        return C_("against a limit", "exceeded");
+    return value->text;
+}
+
 char *ulp_value_to_text(const UlpValue *value, UlpType type, bool with_bits)
 {
     if (!value->defined)
         return g_strdup("–");
     if (value->kind == ULP_KIND_TEXT)
-        return g_strdup(value->text);
+        return g_strdup(shown_text(value));
     g_autofree char *text = number_to_text(value->kind, value->number, type);
     if (with_bits && value->kind == ULP_KIND_FLOAT && isfinite(value->number) && value->number != 0)
         return g_strdup_printf("%s (%s)", text, ulp_hex(value->number).text);
