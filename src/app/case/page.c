@@ -73,7 +73,7 @@ static void on_stopped(UlpCasePage *self, const GError *error)
     if (source != NULL && g_error_matches(error, ULP_ERROR, ULP_ERROR_BUILD) &&
         ulp_editor_show_log(source, error->message))
         ulp_runner_fail(self->runner,
-                        _("The kernel does not build. The compiler's messages are below it."));
+                        _("The kernel does not build. The compiler's messages are under its source."));
 }
 
 static void on_warning_answered(UlpCasePage *self, const char *response)

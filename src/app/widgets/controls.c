@@ -10,7 +10,7 @@ enum {
     NARROWEST_NUMBER = 4,
     WIDEST_NUMBER = 10,
     TEXT_WIDTH = 18,
-    TALLEST_POPOVER = 380,
+    TALLEST_POPOVER = 420,
 };
 
 static guint changed_signal;
