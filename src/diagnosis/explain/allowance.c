@@ -113,7 +113,7 @@ const UlpSubstitute *ulp_substitutes(void)
         {"cbrt", "exp2(log2(x)/3)", cbrt_by_logarithm},
         {"hypot", "sqrt(x*x + y*y)", hypot_by_squares},
         {"atan2", "atan(y/x)", atan2_by_atan},
-        {NULL},
+        {0},
     };
     return substitutes;
 }

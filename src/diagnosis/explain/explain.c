@@ -79,7 +79,7 @@ static const UlpParameter parameters[] = {
      .kind = ULP_PARAMETER_TEXT,
      .placeholder = "VALUE",
      .required = true},
-    {NULL},
+    {0},
 };
 
 const UlpProbe ulp_probe_explain = {

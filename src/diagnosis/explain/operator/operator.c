@@ -188,7 +188,7 @@ static const UlpParameter parameters[] = {
      .help = N_("The scan's values or its first ones, or the reduction's one value"),
      .kind = ULP_PARAMETER_DATA},
     ULP_IMPORT_PARAMETERS,
-    {NULL},
+    {0},
 };
 
 const UlpProbe ulp_probe_operator = {
