@@ -1,3 +1,4 @@
+/* The --screenshot option. */
 #pragma once
 
 #include "app/window.h"

@@ -172,12 +172,6 @@ void ulp_plot_set_x_range(UlpPlot *plot, const UlpRange *range)
     plot->x_zoom = scene != NULL && range != NULL ? zoom_of(scene->across, range) : NO_ZOOM;
 }
 
-void ulp_plot_set_y_range(UlpPlot *plot, const UlpRange *range)
-{
-    const UlpScene *scene = plot->scenes->len > 0 ? plot->scenes->pdata[0] : NULL;
-    plot->y_zoom = scene != NULL && range != NULL ? zoom_of(scene->up, range) : NO_ZOOM;
-}
-
 static UlpSpan x_in_force(const UlpPlot *plot)
 {
     if (ulp_span_is_valid(&plot->x_zoom) || plot->scenes->len == 0)

@@ -63,8 +63,7 @@ bool ulp_plot_panel_area(const UlpPlot *plot, size_t index, cairo_rectangle_t *a
  * own. The y axes fit the data in sight, unless a range is set or the figure fixes one. NULL, or a
  * range that the axis cannot show, goes back to the whole. */
 void ulp_plot_set_x_range(UlpPlot *plot, const UlpRange *range);
-void ulp_plot_set_y_range(UlpPlot *plot, const UlpRange *range); /* of the first figure */
-UlpRange ulp_plot_x_range(const UlpPlot *plot);                  /* the one in force */
+UlpRange ulp_plot_x_range(const UlpPlot *plot); /* the one in force */
 bool ulp_plot_is_zoomed(const UlpPlot *plot);
 void ulp_plot_reset_zoom(UlpPlot *plot);
 

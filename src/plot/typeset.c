@@ -112,7 +112,7 @@ UlpText ulp_typeset(UlpTypesetter *typesetter, UlpFont font, const char *text, d
                     int lines)
 {
     if (text == NULL || *text == '\0')
-        return (UlpText){NULL};
+        return (UlpText){0};
     const int whole_width = (int)CLAMP(width, 1, 100000);
     g_autofree char *flat = flatten(text);
     g_autofree char *key = g_strdup_printf("%d %d %d %s", font, whole_width, lines, flat);

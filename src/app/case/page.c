@@ -72,8 +72,9 @@ static void on_stopped(UlpCasePage *self, const GError *error)
     UlpEditor *source = ulp_case_form_source(current_tool(self)->form);
     if (source != NULL && g_error_matches(error, ULP_ERROR, ULP_ERROR_BUILD) &&
         ulp_editor_show_log(source, error->message))
-        ulp_runner_fail(self->runner,
-                        _("The kernel does not build. The compiler's messages are under its source."));
+        ulp_runner_fail(
+            self->runner,
+            _("The kernel does not build. The compiler's messages are under its source."));
 }
 
 static void on_warning_answered(UlpCasePage *self, const char *response)

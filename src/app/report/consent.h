@@ -1,3 +1,4 @@
+/* The question before a report's own code is run. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -1,3 +1,4 @@
+/* The list of what else a report holds. */
 #pragma once
 
 #include "model/report.h"

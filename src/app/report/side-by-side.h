@@ -1,3 +1,4 @@
+/* A layout for two results that are compared. */
 #pragma once
 
 #include <gtk/gtk.h>

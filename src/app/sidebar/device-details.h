@@ -1,3 +1,4 @@
+/* The dialog behind a device's ⓘ button. */
 #pragma once
 
 #include "model/device-info.h"

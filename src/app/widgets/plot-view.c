@@ -276,11 +276,6 @@ UlpPlot *ulp_plot_view_picture(UlpPlotView *self, const UlpReport *report)
     return plot;
 }
 
-GtkWidget *ulp_plot_view_new(void)
-{
-    return g_object_new(ULP_TYPE_PLOT_VIEW, NULL);
-}
-
 static void snapshot_plot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     UlpPlotView *self = ULP_PLOT_VIEW(widget);

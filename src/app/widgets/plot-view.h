@@ -13,8 +13,6 @@
 #define ULP_TYPE_PLOT_VIEW (ulp_plot_view_get_type())
 G_DECLARE_FINAL_TYPE(UlpPlotView, ulp_plot_view, ULP, PLOT_VIEW, GtkWidget)
 
-GtkWidget *ulp_plot_view_new(void);
-
 /* Keeps a reference; NULL empties it. A `view` that is NULL or unknown means the first. The zoom
  * stays while the result's title and x axis stay. */
 void ulp_plot_view_set_result(UlpPlotView *self, UlpResult *result, const char *view);

@@ -1,3 +1,4 @@
+/* Scrolling to what has just appeared. */
 #pragma once
 
 #include <gtk/gtk.h>

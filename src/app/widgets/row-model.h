@@ -1,3 +1,4 @@
+/* The model behind a long table. */
 #pragma once
 
 #include <gio/gio.h>

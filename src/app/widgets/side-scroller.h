@@ -1,3 +1,4 @@
+/* A frame for content that is wider than its page. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -1,3 +1,4 @@
+/* A result's tables as widgets. */
 #pragma once
 
 #include "model/result.h"

@@ -1,3 +1,4 @@
+/* The scroll wheel over nested scrolled windows. */
 #pragma once
 
 #include <gtk/gtk.h>
