@@ -31,6 +31,10 @@ add_project_arguments(
   '-Wformat-security',
   language: 'c',
 )
+# Older clang takes a variable that exists for its cleanup, such as a lock's, for an unused one.
+if cc.get_id() == 'clang' and cc.version().version_compare('< 17')
+  add_project_arguments('-Wno-unused-variable', language: 'c')
+endif
 # GCC's shared UBSan would load the system's libstdc++, which is too old for some drivers.
 if cc.get_id() == 'gcc' and get_option('b_sanitize').contains('undefined')
   add_project_link_arguments('-static-libubsan', language: 'c')

@@ -1,3 +1,4 @@
+/* The user's language, with numbers that read the same in every locale. */
 #pragma once
 
 #include <stdbool.h>

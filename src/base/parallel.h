@@ -1,3 +1,4 @@
+/* Loops whose steps run on several threads. */
 #pragma once
 
 #include <gio/gio.h>

@@ -126,7 +126,7 @@ static const UlpAlias aliases[] = {
     SPELLING("rad2deg", 1, "degrees(a)"),
     SPELLING("radians", 1, "a*(pi/180)"),
     SPELLING("deg2rad", 1, "radians(a)"),
-    {NULL},
+    {0},
 };
 
 const UlpAlias *ulp_aliases(void)

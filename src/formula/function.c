@@ -180,7 +180,7 @@ static const UlpFunction functions[] = {
     {BINARY(ldexp, own_ldexp, exact_ldexp), ERROR(1, MONOTONE, 0),
      .traits = STEPPED | WIDE | ULP_FUNCTION_WHOLE_SECOND},
     {BINARY(nextafter, nextafter, NULL), ERROR(0, NEIGHBOUR, 0), .traits = STEPPED},
-    {NULL},
+    {0},
 };
 
 const UlpFunction *ulp_functions(void)

@@ -1,3 +1,4 @@
+/* Chooses the decoder for a file or for pasted text. */
 #pragma once
 
 #include "import/source.h"
