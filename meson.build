@@ -36,8 +36,9 @@ if cc.get_id() == 'clang' and cc.version().version_compare('< 17')
   add_project_arguments('-Wno-unused-variable', language: 'c')
 endif
 # GCC's shared UBSan would load the system's libstdc++, which is too old for some drivers.
+# Unless it is hidden, the static one takes AddressSanitizer's log_path away from it.
 if cc.get_id() == 'gcc' and get_option('b_sanitize').contains('undefined')
-  add_project_link_arguments('-static-libubsan', language: 'c')
+  add_project_link_arguments('-static-libubsan', '-Wl,--exclude-libs,libubsan.a', language: 'c')
 endif
 
 gio = dependency('gio-unix-2.0', version: '>= ' + glib_floor, include_type: 'system')

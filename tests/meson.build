@@ -11,8 +11,10 @@ test_environment = environment({
 })
 if get_option('b_sanitize') != 'none'
   test_environment.set('G_SLICE', 'always-malloc')
-  # The test drivers crash on purpose, and the tests expect the signal.
-  test_environment.prepend('ASAN_OPTIONS', 'handle_segv=0:allocator_may_return_null=1')
+  # The test drivers crash on purpose, and the tests expect the signal. Intel's runtime gives its
+  # threads signal stacks of its own.
+  test_environment.prepend('ASAN_OPTIONS',
+    'handle_segv=0:allocator_may_return_null=1:use_sigaltstack=0')
   test_environment.prepend('UBSAN_OPTIONS', 'halt_on_error=1:abort_on_error=1:print_stacktrace=1')
   test_environment.set('LSAN_OPTIONS',
     'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp')
