@@ -7,7 +7,7 @@
 #include <math.h>
 
 typedef struct {
-    UlpJsonWriter json;
+    const GPtrArray *results;
     GPtrArray *attachments; /* GBytes: each content once, however many requests hold it */
 } Saver;
 
@@ -79,19 +79,19 @@ static gboolean same_content(gconstpointer a, gconstpointer b)
     return a == b || g_bytes_equal(a, b);
 }
 
-static double attach(Saver *saver, GBytes *content)
+static double attach(GPtrArray *attachments, GBytes *content)
 {
     if (content == NULL)
         return NAN;
-    guint index = saver->attachments->len;
-    if (!g_ptr_array_find_with_equal_func(saver->attachments, content, same_content, &index))
-        g_ptr_array_add(saver->attachments, content);
+    guint index = attachments->len;
+    if (!g_ptr_array_find_with_equal_func(attachments, content, same_content, &index))
+        g_ptr_array_add(attachments, content);
     return index;
 }
 
-static void put_request_keys(Saver *saver, const UlpRequest *request, const char *flags)
+static void put_request_keys(UlpJsonWriter *json, GPtrArray *attachments, const UlpRequest *request,
+                             const char *flags)
 {
-    UlpJsonWriter *json = &saver->json;
     ulp_json_put_text(json, "probe", request->probe);
     ulp_json_put_text(json, "device", request->device);
     ulp_json_put_text(json, "flags", flags);
@@ -106,7 +106,7 @@ static void put_request_keys(Saver *saver, const UlpRequest *request, const char
         ulp_json_begin_object(json, NULL, ULP_JSON_ONE_LINE);
         ulp_json_put_text(json, "name", data->name);
         ulp_json_put_text(json, "label", data->label != NULL ? data->label : "");
-        ulp_json_put_number(json, "attachment", attach(saver, data->content));
+        ulp_json_put_number(json, "attachment", attach(attachments, data->content));
         ulp_json_end_object(json);
     }
     ulp_json_end_array(json);
@@ -249,11 +249,12 @@ static void put_listing(UlpJsonWriter *json, const UlpListing *listing)
     ulp_json_end_object(json);
 }
 
-static void put_result(Saver *saver, const UlpResult *result)
+static void put_result(UlpJsonWriter *json, size_t index, gconstpointer context)
 {
-    UlpJsonWriter *json = &saver->json;
+    const Saver *saver = context;
+    const UlpResult *result = saver->results->pdata[index];
     ulp_json_begin_object(json, NULL, ULP_JSON_LINES);
-    put_request_keys(saver, result->request, ulp_request_flags(result->request));
+    put_request_keys(json, saver->attachments, result->request, ulp_request_flags(result->request));
     ulp_json_put_text(json, "title", result->title != NULL ? result->title : "");
     g_autoptr(GHashTable) owners = put_own_keys(json, result);
     put_values(json, result->values, owners);
@@ -270,6 +271,17 @@ static void put_result(Saver *saver, const UlpResult *result)
         put_listing(json, result->listings->pdata[i]);
     ulp_json_end_array(json);
     ulp_json_end_object(json);
+}
+
+static void put_results(UlpJsonWriter *json, const GPtrArray *results, GPtrArray *attachments)
+{
+    /* The threads then only read the list. */
+    for (guint i = 0; i < results->len; i++) {
+        const GPtrArray *data = ((const UlpResult *)results->pdata[i])->request->data;
+        for (guint j = 0; j < data->len; j++)
+            attach(attachments, ((const UlpData *)data->pdata[j])->content);
+    }
+    ulp_json_put_items(json, results->len, put_result, &(Saver){results, attachments});
 }
 
 static void put_fix(UlpJsonWriter *json, const UlpFix *fix)
@@ -381,8 +393,8 @@ static void put_attachment(UlpJsonWriter *json, GBytes *content)
 char *ulp_report_to_json(const UlpReport *report)
 {
     g_autoptr(GPtrArray) attachments = g_ptr_array_new();
-    Saver saver = {.json = {.text = g_string_new(NULL)}, .attachments = attachments};
-    UlpJsonWriter *json = &saver.json;
+    UlpJsonWriter writer = {.text = g_string_new(NULL)};
+    UlpJsonWriter *json = &writer;
     ulp_json_begin_object(json, NULL, ULP_JSON_LINES);
     ulp_json_put_token(json, "format", ULP_REPORT_FORMAT);
     ulp_json_put_number(json, "version", ULP_REPORT_VERSION);
@@ -406,13 +418,12 @@ char *ulp_report_to_json(const UlpReport *report)
     for (guint i = 0; i < report->requests->len; i++) {
         const UlpRequest *request = report->requests->pdata[i];
         ulp_json_begin_object(json, NULL, ULP_JSON_ONE_LINE);
-        put_request_keys(&saver, request, request->flags);
+        put_request_keys(json, attachments, request, request->flags);
         ulp_json_end_object(json);
     }
     ulp_json_end_array(json);
     ulp_json_begin_array(json, "results", ULP_JSON_LINES);
-    for (guint i = 0; i < report->results->len; i++)
-        put_result(&saver, report->results->pdata[i]);
+    put_results(json, report->results, attachments);
     ulp_json_end_array(json);
     ulp_json_begin_array(json, "attachments", ULP_JSON_LINES);
     for (guint i = 0; i < attachments->len; i++)

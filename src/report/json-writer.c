@@ -1,5 +1,6 @@
 #include "report/json-writer.h"
 
+#include "base/parallel.h"
 #include "report/wording.h"
 
 #include <math.h>
@@ -86,6 +87,34 @@ void ulp_json_begin_array(UlpJsonWriter *writer, const char *key, UlpJsonLayout 
 void ulp_json_end_array(UlpJsonWriter *writer)
 {
     end(writer, ']');
+}
+
+typedef struct {
+    UlpJsonPut put;
+    gconstpointer context;
+    UlpJsonWriter *writers;
+} Items;
+
+static bool put_item(size_t index, gpointer context, GError **error G_GNUC_UNUSED)
+{
+    const Items *items = context;
+    items->put(&items->writers[index], index, items->context);
+    return true;
+}
+
+void ulp_json_put_items(UlpJsonWriter *writer, size_t count, UlpJsonPut put, gconstpointer context)
+{
+    g_autofree UlpJsonWriter *writers = g_new(UlpJsonWriter, count);
+    for (size_t i = 0; i < count; i++) {
+        writers[i] = *writer;
+        writers[i].text = g_string_new(NULL);
+        writer->empty = false;
+    }
+    ulp_parallel_for(count, 0, put_item, &(Items){put, context, writers}, NULL, NULL);
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_len(writer->text, writers[i].text->str, (gssize)writers[i].text->len);
+        g_string_free(writers[i].text, TRUE);
+    }
 }
 
 static void put_word(UlpJsonWriter *writer, const char *key, const char *word)

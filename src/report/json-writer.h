@@ -23,6 +23,10 @@ void ulp_json_end_object(UlpJsonWriter *writer);
 void ulp_json_begin_array(UlpJsonWriter *writer, const char *key, UlpJsonLayout layout);
 void ulp_json_end_array(UlpJsonWriter *writer);
 
+/* Fills the array that was just begun. Threads write the items side by side. */
+typedef void (*UlpJsonPut)(UlpJsonWriter *writer, size_t index, gconstpointer context);
+void ulp_json_put_items(UlpJsonWriter *writer, size_t count, UlpJsonPut put, gconstpointer context);
+
 /* NULL is null. The text is made valid UTF-8, and the user's home folder becomes "~". */
 void ulp_json_put_text(UlpJsonWriter *writer, const char *key, const char *text);
 /* Puts nothing for NULL. */
