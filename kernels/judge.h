@@ -53,6 +53,13 @@ FUNCTION float share(double ulps, double of)
     return ulps < 1e18 ? ROUGH_QUOTIENT((float)ulps, (float)of) : (float)fmin(ulps / of, LARGEST);
 }
 
+/* In double where the floor counts: a float would lose small errors under a huge one. */
+FUNCTION double scaled_error(double error, double size, double per_unit, double least,
+                             double per_least)
+{
+    return size > least ? share(error * per_unit, size * per_unit) : error * per_least;
+}
+
 FUNCTION ulong key_of(double size, uint index)
 {
     if (size < 0)
@@ -160,10 +167,12 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
         bound.defined != 0 && (bound.slope != 0 || bound.absolute != 0 || bound.relative != 0);
     const double scaled_floor = rules->scaled_floor;
     const double graded_floor = rules->graded_floor;
+    const double per_scaled_floor = 1 / fmax(scaled_floor, 0x1p-800);
+    const double per_graded_floor = 1 / fmax(graded_floor, 0x1p-800);
     const double flush_tolerance = rules->flush_tolerance;
 
-    double worst_ulp = -1, worst_peak = -1;
-    float worst_scaled = -1, worst_graded = -1, worst_limit = -1;
+    double worst_ulp = -1, worst_peak = -1, worst_scaled = -1, worst_graded = -1;
+    float worst_limit = -1;
     uint at_ulp = 0, at_peak = 0, at_scaled = 0, at_graded = 0, at_limit = 0, unresolved = 0;
     for (uint index = start + item; index < end; index += JUDGE_GROUP_SIZE) {
         const uint got_bits = results[index];
@@ -174,7 +183,8 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
         if (IS_ONE_OPERATION && isnan(size) && (got_bits << 1) > 0xff000000U && got_bits != POISON)
             continue;
         const double per_unit = ulps_per_unit(size);
-        const double ulps = fabs(widen(got_bits) - reference.value) * per_unit;
+        const double error = fabs(widen(got_bits) - reference.value);
+        const double ulps = error * per_unit;
         if (!IS_ONE_OPERATION && reference.doubt != 0)
             unresolved +=
                 !(reference.doubt * per_unit <= 0x1p-10 * fmax(isfinite(ulps) ? ulps : 1, 1.0));
@@ -192,8 +202,8 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
                 continue;
         }
         KEEP_WORSE(ulp, ulps)
-        const float scaled = share(ulps, (size > scaled_floor ? size : scaled_floor) * per_unit);
-        const float graded = share(ulps, (size > graded_floor ? size : graded_floor) * per_unit);
+        const double scaled = scaled_error(error, size, per_unit, scaled_floor, per_scaled_floor);
+        const double graded = scaled_error(error, size, per_unit, graded_floor, per_graded_floor);
         KEEP_WORSE(scaled, scaled)
         KEEP_WORSE(graded, graded)
         if (varying_bound) {

@@ -30,6 +30,8 @@ typedef double real;
 #define GLOBAL_ID (blockIdx.x * blockDim.x + threadIdx.x)
 #define GLOBAL_SIZE (gridDim.x * blockDim.x)
 #define LOCAL_ID threadIdx.x
+#define GLOBAL_INDEX ((size_t)GLOBAL_ID)
+#define LOCAL_INDEX ((size_t)LOCAL_ID)
 #define GROUP_ID blockIdx.x
 #define GROUP_SIZE blockDim.x
 #define BARRIER() __syncthreads()

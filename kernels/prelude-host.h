@@ -30,6 +30,8 @@ typedef double real;
 #define GLOBAL_ID ((size_t)host_group.id * host_group.size + host_item)
 #define GLOBAL_SIZE host_group.global_size
 #define LOCAL_ID ((uint)host_item)
+#define GLOBAL_INDEX GLOBAL_ID
+#define LOCAL_INDEX ((size_t)LOCAL_ID)
 #define GROUP_ID host_group.id
 #define GROUP_SIZE host_group.size
 #define BARRIER() host_group.barrier(&host_group)

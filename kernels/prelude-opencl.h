@@ -22,6 +22,8 @@ typedef double real;
 #define GLOBAL_ID ((uint)get_global_id(0))
 #define GLOBAL_SIZE ((uint)get_global_size(0))
 #define LOCAL_ID ((uint)get_local_id(0))
+#define GLOBAL_INDEX get_global_id(0)
+#define LOCAL_INDEX get_local_id(0)
 #define GROUP_ID ((uint)get_group_id(0))
 #define GROUP_SIZE ((uint)get_local_size(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)

@@ -1,4 +1,4 @@
-core_sources += files('error.c', 'language.c', 'parallel.c', 'resource.c')
+core_sources += files('error.c', 'language.c', 'memo.c', 'parallel.c', 'resource.c')
 
 leak_check = []
 if get_option('b_sanitize').contains('address')

@@ -54,6 +54,9 @@ const char *ulp_program_source(const UlpProgram *program);
 const char *ulp_program_log(const UlpProgram *program);
 /* A digest of the machine code: two programs with the same one compute the same. */
 const char *ulp_program_digest(const UlpProgram *program);
+/* The same for one kernel, whatever its name and its neighbours; NULL where the code is not known
+ * to the bit. */
+char *ulp_program_kernel_digest(const UlpProgram *program, const char *kernel);
 /* With `inspect`: PTX where there is any, and a line "name(float*,uint)" for each kernel whose
  * argument types the driver tells. */
 const char *ulp_program_assembly(const UlpProgram *program);

@@ -76,10 +76,11 @@ static UlpProgram *start_build(UlpDevice *device, const UlpBuild *build, char **
         program = g_atomic_rc_box_new0(UlpProgram);
         program->link = ulp_link_ref(link);
         program->handle = ulp_link_new_handle(link);
-        program->build = ulp_link_call(link, ULP_OP_BUILD,
-                                       g_variant_new("(uusssb)", program->handle, device->index,
-                                                     source, options, variant, build->inspect),
-                                       ULP_NO_SLOT);
+        program->build =
+            ulp_link_call(link, ULP_OP_BUILD,
+                          g_variant_new("(uusssbb)", program->handle, device->index, source,
+                                        options, variant, build->inspect, build->file != NULL),
+                          ULP_NO_SLOT);
         program->source = g_steal_pointer(&source);
         g_hash_table_insert(driver->programs, g_strdup(*key), program);
     }
@@ -153,6 +154,15 @@ const char *ulp_program_log(const UlpProgram *program)
 const char *ulp_program_digest(const UlpProgram *program)
 {
     return answer_text(program, 1);
+}
+
+char *ulp_program_kernel_digest(const UlpProgram *program, const char *kernel)
+{
+    g_auto(GStrv) words = g_strsplit_set(ulp_program_digest(program), " \n", -1);
+    for (char **word = words; word[0] != NULL && word[1] != NULL; word += 2)
+        if (g_str_equal(word[0], kernel))
+            return g_strdup(word[1]);
+    return NULL;
 }
 
 const char *ulp_program_assembly(const UlpProgram *program)

@@ -1,3 +1,4 @@
+/* Puts together what a compiler is given. */
 #pragma once
 
 #include "device/device.h"

@@ -41,6 +41,8 @@ static GStrv worker_environment(UlpApi api, const char *driver)
      * was built under other flags. */
     if (api == ULP_API_CUDA)
         environment = g_environ_setenv(environment, "CUDA_CACHE_DISABLE", "1", TRUE);
+    /* A worker has one queue. NVIDIA's driver would set up eight, in twice the time. */
+    environment = g_environ_setenv(environment, "CUDA_DEVICE_MAX_CONNECTIONS", "1", FALSE);
     if (g_strcmp0(setlocale(LC_MESSAGES, NULL), "C") == 0)
         environment = g_environ_setenv(environment, "LC_ALL", "C", TRUE);
     return environment;

@@ -212,11 +212,12 @@ static bool run_sweep(UlpJob *job, const UlpRequest *request, GError **error)
     return finding != NULL;
 }
 
-static void prepare_sweep(UlpJob *job, const UlpRequest *request)
+static void prepare_sweeps(UlpDevice *device, const GPtrArray *requests)
 {
-    UlpDevice *device = ulp_job_device(job, request->device, NULL);
-    if (device != NULL)
-        ulp_sweep_prepare(device, request);
+    /* NVRTC builds programs side by side, but starts each alone. OpenCL drivers may do all alone.
+     */
+    const bool in_parallel = ulp_device_info(device)->api != ULP_API_OPENCL;
+    ulp_sweep_prepare_all(device, requests, in_parallel ? (g_get_num_processors() + 1) * 2 / 3 : 1);
 }
 
 const UlpProbe ulp_probe_sweep = {
@@ -228,5 +229,5 @@ const UlpProbe ulp_probe_sweep = {
     .takes_f16 = true,
     .concurrent = true,
     .run = run_sweep,
-    .prepare = prepare_sweep,
+    .prepare_all = prepare_sweeps,
 };

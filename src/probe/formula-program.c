@@ -1,9 +1,11 @@
 #include "probe/formula-program.h"
 
 #include "base/error.h"
+#include "device/source.h"
 
 enum {
     MOST_PLACES = 8192,
+    ROWS_A_GPU_ITEM = 16,
 };
 
 /* Where a formula's kernel is, in a program that it shares. */
@@ -32,11 +34,12 @@ static bool append_kernel(GString *text, unsigned index, const UlpDevice *device
         formula, ulp_device_dialect(device), request->type, request->fma == ULP_FMA_FORCED, error);
     if (statements == NULL)
         return false;
-    g_string_append_printf(text, "FORMULA_KERNEL(formula%u)\n{\n", index);
+    g_string_append_printf(text, "FORMULA_KERNEL(formula%u)\n{\n  %s {\n", index,
+                           ulp_device_info(device)->gpu ? "FOR_SEVERAL_ROWS" : "FOR_OWN_ROW");
     for (size_t i = 0; i < ulp_formula_input_count(formula); i++)
         g_string_append_printf(text, "    const real in%zu = INPUT(%zu);\n", i, i);
     g_string_append_printf(text,
-                           "%s\n    outputs[GLOBAL_ID] = OUTPUT;\n}\nFORMULA_ENTRY(formula%u)\n",
+                           "%s\n    outputs[row] = OUTPUT;\n  }\n}\nFORMULA_ENTRY(formula%u)\n",
                            g_strchomp(statements), index);
     return true;
 }
@@ -122,13 +125,6 @@ void ulp_formula_prepare_all(UlpDevice *device, const GPtrArray *formulas,
     ulp_device_prepare(device, &build);
 }
 
-void ulp_formula_prepare(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request)
-{
-    g_autoptr(GPtrArray) formulas = g_ptr_array_new();
-    g_ptr_array_add(formulas, (gpointer)formula);
-    ulp_formula_prepare_all(device, formulas, request);
-}
-
 static bool build_kernel(UlpDevice *device, const char *text, unsigned index,
                          const UlpRequest *request, UlpFormulaKernel *kernel,
                          GCancellable *cancellable, GError **error)
@@ -136,6 +132,7 @@ static bool build_kernel(UlpDevice *device, const char *text, unsigned index,
     const UlpBuild build = build_of(text, request);
     kernel->program = ulp_device_build(device, &build, cancellable, error);
     g_snprintf(kernel->name, sizeof kernel->name, "formula%u", index);
+    kernel->rows_an_item = ulp_device_info(device)->gpu ? ROWS_A_GPU_ITEM : 1;
     return kernel->program != NULL;
 }
 
@@ -164,6 +161,14 @@ bool ulp_formula_build(UlpDevice *device, const UlpFormula *formula, const UlpRe
     return build_kernel(device, own->str, 0, request, kernel, cancellable, error);
 }
 
+char *ulp_formula_source(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_kernel(text, 0, device, formula, request, NULL);
+    const UlpBuild build = build_of(text->str, request);
+    return ulp_source_assemble(ulp_device_info(device)->api, &build);
+}
+
 void ulp_formula_kernel_clear(UlpFormulaKernel *kernel)
 {
     g_clear_pointer(&kernel->program, ulp_program_unref);
@@ -176,10 +181,11 @@ UlpLaunch ulp_formula_launch(const UlpFormulaKernel *kernel, const UlpBuffer *in
     return (UlpLaunch){
         kernel->program,
         kernel->name,
-        width,
+        (width + kernel->rows_an_item - 1) / kernel->rows_an_item,
         0,
         {ulp_buffer_argument(inputs), ulp_buffer_argument(outputs),
          ulp_uint_argument(counted_input == ULP_NO_COUNTED_INPUT ? (uint32_t)width
                                                                  : ULP_ITEM_MULTIPLE),
-         ulp_uint_argument(counted_input), ulp_uint_argument(first_bits)}};
+         ulp_uint_argument(counted_input), ulp_uint_argument(first_bits),
+         ulp_uint_argument((uint32_t)width)}};
 }

@@ -8,6 +8,7 @@
 typedef struct {
     UlpProgram *program;
     char name[24];
+    size_t rows_an_item;
 } UlpFormulaKernel;
 
 bool ulp_formula_build(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request,
@@ -15,11 +16,12 @@ bool ulp_formula_build(UlpDevice *device, const UlpFormula *formula, const UlpRe
 void ulp_formula_kernel_clear(UlpFormulaKernel *kernel);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UlpFormulaKernel, ulp_formula_kernel_clear)
 
-/* Starts that build without waiting. */
-void ulp_formula_prepare(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request);
+/* The source of a formula that builds, without the other kernels that its program may have. */
+char *ulp_formula_source(UlpDevice *device, const UlpFormula *formula, const UlpRequest *request);
 
-/* The same for many formulas (UlpFormula) in one program, each still in a kernel of its own. Most
- * of a small build's time is the compiler's start, which they then share. */
+/* Starts the builds of many formulas (UlpFormula) without waiting, in one program and each in a
+ * kernel of its own. Most of a small build's time is the compiler's start, which they then share.
+ */
 void ulp_formula_prepare_all(UlpDevice *device, const GPtrArray *formulas,
                              const UlpRequest *request);
 

@@ -1,6 +1,7 @@
 /* What a probe has at hand while it runs. */
 #pragma once
 
+#include "base/memo.h"
 #include "device/machine.h"
 
 typedef struct UlpJob UlpJob;
@@ -16,6 +17,8 @@ struct UlpJob {
     void (*on_progress)(const UlpJob *job, double fraction);
     void (*on_publish)(const UlpJob *job, const UlpReport *report);
     gpointer listener;
+
+    UlpMemo *memo; /* optional: what the jobs of one run share */
 };
 
 /* The same job for a step whose progress nobody should see. */

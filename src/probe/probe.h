@@ -86,6 +86,8 @@ typedef struct {
 
     /* Optional: starts the builds that `run` will need, without waiting or failing. */
     void (*prepare)(UlpJob *job, const UlpRequest *request);
+    /* Optional: the same for all of a run's requests (UlpRequest) on one device, at once. */
+    void (*prepare_all)(UlpDevice *device, const GPtrArray *requests);
 } UlpProbe;
 
 /* NULL if there is none. */

@@ -13,7 +13,7 @@ typedef struct {
 static const char *const body_types[ULP_OP_COUNT] = {
     [ULP_OP_LIST] = "()",
     [ULP_OP_SURVEY] = "(u)",
-    [ULP_OP_BUILD] = "(uusssb)",
+    [ULP_OP_BUILD] = "(uusssbb)",
     [ULP_OP_ALLOCATE] = "(uut)",
     [ULP_OP_FILL] = "(uu)",
     [ULP_OP_WRITE] = "(uttu)",

@@ -21,9 +21,10 @@ enum {
 
 /* Beside each, what its body holds; message.c has the types. */
 typedef enum {
-    ULP_OP_LIST,     /* answered by ULP_OP_DEVICES */
-    ULP_OP_SURVEY,   /* device; answered by ULP_OP_DEVICES */
-    ULP_OP_BUILD,    /* handle, device, source, options, host variant, inspect; by ULP_OP_BUILT */
+    ULP_OP_LIST,   /* answered by ULP_OP_DEVICES */
+    ULP_OP_SURVEY, /* device; answered by ULP_OP_DEVICES */
+    /* handle, device, source, options, host variant, inspect, built-in; by ULP_OP_BUILT */
+    ULP_OP_BUILD,
     ULP_OP_ALLOCATE, /* handle, device, size */
     ULP_OP_FILL,     /* buffer, pattern */
     ULP_OP_WRITE,    /* buffer, offset, size, slot */
@@ -40,6 +41,14 @@ typedef enum {
     ULP_OP_TIMED,   /* seconds */
     ULP_OP_COUNT,
 } UlpOp;
+
+/* As GVariant lays out "(utu)". A device idles while its launches are read, and reading these one
+ * by one would take most of that time. */
+typedef struct {
+    uint32_t buffer;
+    _Alignas(8) uint64_t bits;
+    uint32_t size;
+} UlpSentArgument;
 
 typedef struct {
     uint32_t id;

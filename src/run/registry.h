@@ -1,3 +1,4 @@
+/* Every probe of Meson's `probes` list. */
 #pragma once
 
 #include "probe/probe.h"

@@ -9,7 +9,8 @@
 
 enum {
     /* Enough to keep a device busy while the host confirms; more would only cost memory. */
-    MOST_AT_ONCE = 6,
+    MOST_AT_ONCE = 12,
+    SHARED_RESULTS = 2 * MOST_AT_ONCE,
 };
 
 typedef struct Run Run;
@@ -19,6 +20,7 @@ typedef struct {
     Run *run;
     const UlpProbe *probe;
     UlpRequest *request;
+    UlpDevice *device; /* where the probe requires one */
     UlpJob job;
     double progress;
     UlpReport *shown; /* what it last published, or its report once it is done */
@@ -95,7 +97,7 @@ static bool set_up(Part *part, GError **error)
     if (!ulp_probe_complete(part->probe, request, error))
         return false;
     if (part->probe->device_use == ULP_DEVICE_REQUIRED) {
-        const UlpDevice *device = ulp_job_device(&part->job, request->device, error);
+        const UlpDevice *device = part->device = ulp_job_device(&part->job, request->device, error);
         if (device != NULL && part->probe->prefers_f64 && !ulp_device_info(device)->f64)
             request->type = ULP_F32;
         if (device == NULL || !ulp_device_check(device, request->type, request->flags, error))
@@ -105,6 +107,24 @@ static bool set_up(Part *part, GError **error)
     if (part->probe->prepare != NULL)
         part->probe->prepare(&part->job, request);
     return true;
+}
+
+static void prepare_together(const Run *run)
+{
+    g_autofree bool *done = g_new0(bool, run->count);
+    for (size_t i = 0; i < run->count; i++) {
+        const Part *first = &run->parts[i];
+        if (done[i] || first->probe->prepare_all == NULL)
+            continue;
+        g_autoptr(GPtrArray) requests = g_ptr_array_new();
+        for (size_t j = i; j < run->count; j++) {
+            if (run->parts[j].probe == first->probe && run->parts[j].device == first->device) {
+                g_ptr_array_add(requests, run->parts[j].request);
+                done[j] = true;
+            }
+        }
+        first->probe->prepare_all(first->device, requests);
+    }
 }
 
 static bool run_part(size_t index, gpointer context, GError **error)
@@ -133,16 +153,19 @@ UlpReport *ulp_run(UlpMachine *machine, const GPtrArray *requests, const UlpObse
     g_autofree Part *parts = g_new0(Part, requests->len);
     Run run = {.machine = machine, .observer = observer, .parts = parts, .count = requests->len};
     g_mutex_init(&run.lock);
+    g_autoptr(UlpMemo) memo = ulp_memo_new(SHARED_RESULTS);
     bool ok = true;
     bool concurrent = true;
     for (size_t i = 0; i < run.count; i++) {
-        parts[i] = (Part){
-            .run = &run,
-            .request = ulp_request_copy(requests->pdata[i]),
-            .job = {machine, cancellable, ulp_report_new(), on_progress, on_publish, &parts[i]}};
+        parts[i] = (Part){.run = &run,
+                          .request = ulp_request_copy(requests->pdata[i]),
+                          .job = {machine, cancellable, ulp_report_new(), on_progress, on_publish,
+                                  &parts[i], memo}};
         ok = ok && set_up(&parts[i], error);
         concurrent = concurrent && ok && parts[i].probe->concurrent;
     }
+    if (ok)
+        prepare_together(&run);
     const unsigned threads = concurrent ? MIN(g_get_num_processors(), MOST_AT_ONCE) : 1;
     ok = ok && ulp_parallel_for(run.count, threads, run_part, &run, cancellable, error);
     UlpReport *report = ok ? gather(&run) : NULL;

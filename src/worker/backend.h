@@ -23,12 +23,13 @@ typedef struct {
     const char *options;
     const char *variant; /* the end of host entries' names: "32_0" */
     bool inspect;
+    bool built_in; /* one of the project's kernels, which use only the language and its math */
 } BuildOrder;
 
 /* Each may stay NULL. */
 typedef struct {
     char *log;
-    char *digest;
+    char *digest; /* one word; or for machine code, a line "KERNEL DIGEST" for each kernel */
     char *assembly;
     char *signatures;
 } BuildOutput;

@@ -17,7 +17,7 @@ endforeach
 cc.has_header('CL/cl.h', required: true)
 
 programs += {'name': 'ulpscope-worker', 'build': {
-  'sources': files('backend.c', 'cuda.c', 'cuda-api.c', 'cuda-list.c', 'host.c', 'host-compiler.c',
+  'sources': files('backend.c', 'cubin.c', 'cuda.c', 'cuda-api.c', 'cuda-list.c', 'host.c', 'host-compiler.c',
                    'host-launch.c', 'library.c', 'main.c', 'nvrtc.c', 'nvrtc-search.c',
                    'opencl.c', 'opencl-api.c', 'opencl-build.c', 'opencl-list.c', 'serve.c'),
   'dependencies': [core, dependency('dl')],

@@ -1,6 +1,7 @@
 #include "worker/nvrtc.h"
 
 #include "base/error.h"
+#include "worker/cubin.h"
 #include "worker/library.h"
 
 #include <glib/gi18n.h>
@@ -92,10 +93,10 @@ static bool names_architecture(const char *option)
     return g_str_has_prefix(option, "-arch") || g_str_has_prefix(option, "--gpu-architecture");
 }
 
-static GStrv compile_options(const NvrtcTarget *target, const char *options)
+static GStrv compile_options(const Nvrtc *nvrtc, const NvrtcTarget *target, const BuildOrder *order)
 {
     g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    g_auto(GStrv) words = g_strsplit(order->options, " ", -1);
     bool own_architecture = false;
     for (char **word = words; *word != NULL; word++) {
         g_strv_builder_add(list, *word);
@@ -103,6 +104,9 @@ static GStrv compile_options(const NvrtcTarget *target, const char *options)
     }
     if (!own_architecture)
         g_strv_builder_add(list, target->option);
+    /* This leaves out the headers for textures and the runtime, half of a small build's time. */
+    if (order->built_in && nvrtc->major * 100 + nvrtc->minor >= 1204)
+        g_strv_builder_add(list, "-minimal");
     return g_strv_builder_end(list);
 }
 
@@ -115,18 +119,21 @@ char *nvrtc_compile(const Nvrtc *nvrtc, const NvrtcTarget *target, const BuildOr
         build_fail(error, order, nvrtc->GetErrorString(status));
         return NULL;
     }
-    g_auto(GStrv) options = compile_options(target, order->options);
+    g_auto(GStrv) options = compile_options(nvrtc, target, order);
     status =
         nvrtc->CompileProgram(program, (int)g_strv_length(options), (const char *const *)options);
     output->log = fetch(program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog);
     char *image = NULL;
     if (status == NVRTC_SUCCESS) {
         g_autofree char *ptx = fetch(program, nvrtc->GetPTXSize, nvrtc->GetPTX);
-        if (ptx != NULL)
-            output->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, ptx, -1);
         output->assembly = order->inspect ? g_strdup(ptx) : NULL;
         image =
             nvrtc->GetCUBIN != NULL ? fetch(program, nvrtc->GetCUBINSize, nvrtc->GetCUBIN) : NULL;
+        size_t size = 0;
+        if (image != NULL && nvrtc->GetCUBINSize(program, &size) == NVRTC_SUCCESS)
+            output->digest = cubin_digests(image, size);
+        if (output->digest == NULL && ptx != NULL)
+            output->digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, ptx, -1);
         if (image == NULL)
             image = g_steal_pointer(&ptx);
     }

@@ -106,10 +106,12 @@ static bool build(GVariant *body, GVariant **answer, GError **error)
 {
     uint32_t handle = 0;
     gboolean inspect = FALSE;
+    gboolean built_in = FALSE;
     BuildOrder order = {0};
-    g_variant_get(body, "(uu&s&s&sb)", &handle, &order.device, &order.source, &order.options,
-                  &order.variant, &inspect);
+    g_variant_get(body, "(uu&s&s&sbb)", &handle, &order.device, &order.source, &order.options,
+                  &order.variant, &inspect, &built_in);
     order.inspect = inspect;
+    order.built_in = built_in;
     if (!hold(handle, (Held){0}, true))
         return ulp_fail(error, ULP_ERROR_BUILD, _("The build was no longer needed."));
     BuildOutput output = {0};
@@ -178,16 +180,17 @@ static bool read_launch(GVariant *list, size_t index, Launch *launch)
     launch->program = held_at(handle).program;
     launch->items = items;
     launch->group_size = group_size;
-    launch->argument_count = g_variant_n_children(arguments);
+    const UlpSentArgument *sent =
+        g_variant_get_fixed_array(arguments, &launch->argument_count, sizeof *sent);
     if (launch->program == NULL || launch->argument_count > ULP_MAX_ARGUMENTS || items == 0 ||
         items > G_MAXUINT32 || group_size > G_MAXUINT32)
         return false;
     for (size_t i = 0; i < launch->argument_count; i++) {
         Argument *argument = &launch->arguments[i];
-        g_variant_get_child(arguments, i, "(utu)", &handle, &argument->bits, &argument->size);
-        argument->buffer = held_at(handle).buffer;
-        if (argument->buffer != NULL ? argument->buffer->device != launch->program->device
-                                     : handle != 0 || argument->size > sizeof argument->bits)
+        *argument = (Argument){held_at(sent[i].buffer).buffer, sent[i].bits, sent[i].size};
+        if (argument->buffer != NULL
+                ? argument->buffer->device != launch->program->device
+                : sent[i].buffer != 0 || argument->size > sizeof argument->bits)
             return false;
     }
     return true;

@@ -1,3 +1,4 @@
+/* The worker's side of the protocol. */
 #pragma once
 
 #include "worker/backend.h"

@@ -5,6 +5,9 @@ tests += [
   {'name': 'device/eval'},
   {'name': 'device/sweep', 'sources': files('sweeps.c')},
   {'name': 'device/exhaustive', 'sources': files('sweeps.c'), 'timeout': 600},
+  {'name': 'device/judges', 'sources': files('sweeps.c'), 'timeout': 600},
   {'name': 'device/cuda', 'depends': [stand_in_cuda]},
   {'name': 'device/drivers', 'depends': faulty_icds},
 ]
+
+executable('bench-floor', 'bench-floor.c', dependencies: test_support)

@@ -1,11 +1,26 @@
 #include "sweeps.h"
 
-UlpSweep *test_measure(UlpDevice *device, UlpRequest *request)
+static UlpSweep *measure(UlpDevice *device, UlpRequest *request, UlpSweepDetail detail)
 {
     g_autoptr(GError) error = NULL;
     const UlpJob job = {.machine = test_machine()};
-    UlpSweep *sweep = ulp_sweep_measure(&job, device, request, ULP_SWEEP_TOTALS, &error);
+    UlpSweep *sweep = ulp_sweep_measure(&job, device, request, detail, &error);
     g_assert_no_error(error);
     ulp_request_free(request);
     return sweep;
+}
+
+UlpSweep *test_measure(UlpDevice *device, UlpRequest *request)
+{
+    return measure(device, request, ULP_SWEEP_TOTALS);
+}
+
+UlpSweep *test_every_input(UlpDevice *device, const char *flags, const char *formula,
+                           const char *range, const char *judge)
+{
+    g_auto(GStrv) parts = g_strsplit(formula, ", ", 2);
+    UlpRequest *request = test_request("sweep", device, flags, "formula", parts[0], "range", range,
+                                       "exhaustive", "true", "judge", judge, NULL);
+    ulp_request_set(request, "set", parts[1]);
+    return measure(device, request, ULP_SWEEP_PLOTTED);
 }

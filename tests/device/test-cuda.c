@@ -58,6 +58,40 @@ static void test_judge(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
         g_autoptr(GError) error = NULL;
         g_autoptr(UlpProgram) program = ulp_judge_build(device, binding, NULL, &error);
         g_assert_no_error(error);
+        g_autoptr(UlpProgram) screen = ulp_screen_build(device, binding, NULL, &error);
+        g_assert_no_error(error);
+    }
+}
+
+/* For each of three formulas that share a program. */
+static GStrv kernel_digests(UlpDevice *device, const char *flags)
+{
+    const char *const texts[] = {"sqrt(x)", "sin(x)", "log(x)"};
+    g_autoptr(UlpRequest) request = test_request("eval", device, flags, NULL);
+    g_autoptr(GPtrArray) formulas =
+        g_ptr_array_new_with_free_func((GDestroyNotify)ulp_formula_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_ptr_array_add(formulas, ulp_formula_parse(texts[i], NULL));
+    ulp_formula_prepare_all(device, formulas, request);
+    GStrv digests = g_new0(char *, formulas->len + 1);
+    for (guint i = 0; i < formulas->len; i++) {
+        g_auto(UlpFormulaKernel) kernel = {0};
+        g_assert_true(ulp_formula_build(device, formulas->pdata[i], request, &kernel, NULL, NULL));
+        digests[i] = ulp_program_kernel_digest(kernel.program, kernel.name);
+        g_assert_nonnull(digests[i]);
+    }
+    return digests;
+}
+
+static void test_kernel_digests(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_auto(GStrv) plain = kernel_digests(device, "--prec-sqrt=true");
+    g_auto(GStrv) rough_root = kernel_digests(device, "--prec-sqrt=false");
+    g_auto(GStrv) fast = kernel_digests(device, "--use_fast_math");
+    for (size_t i = 0; plain[i] != NULL; i++) {
+        g_assert_true(g_str_equal(plain[i], rough_root[i]) == (i > 0));
+        g_assert_cmpstr(plain[i], !=, fast[i]);
+        g_assert_cmpstr(plain[i], !=, plain[(i + 1) % 3]);
     }
 }
 
@@ -150,6 +184,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/cuda/every-formula", TEST_CUDA, test_every_formula);
     test_add_on_devices("/cuda/judge", TEST_CUDA, test_judge);
     test_add_on_devices("/cuda/flags-change-the-code", TEST_CUDA, test_flags_change_the_code);
+    test_add_on_devices("/cuda/kernel-digests", TEST_CUDA, test_kernel_digests);
     test_add_on_devices("/cuda/architectures", TEST_CUDA, test_architectures);
     test_add_on_devices("/cuda/failures", TEST_CUDA, test_failures);
     test_add_on_devices("/cuda/unwritten", TEST_CUDA, test_unwritten);

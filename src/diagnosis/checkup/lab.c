@@ -152,7 +152,7 @@ void ulp_lab_prepare(const UlpLab *lab, const UlpRow *row, const GPtrArray *subj
                 g_ptr_array_add(requests, ulp_lab_request(lab, row, subject, ULP_PASS_USUAL));
         }
         if (requests->len > 0)
-            ulp_sweep_prepare_all(row->device, requests);
+            ulp_sweep_prepare_all(row->device, requests, 1);
     }
 }
 

@@ -36,11 +36,3 @@ UlpReader *ulp_data_reader(const UlpData *data, const UlpImportOptions *options,
     g_autoptr(GInputStream) stream = ulp_data_open(data, error);
     return stream != NULL ? ulp_reader_new(stream, data->label, options, cancellable, error) : NULL;
 }
-
-UlpNumbers *ulp_data_numbers(const UlpData *data, const UlpImportOptions *options, size_t most,
-                             GCancellable *cancellable, GError **error)
-{
-    g_autoptr(GInputStream) stream = ulp_data_open(data, error);
-    return stream != NULL ? ulp_numbers_read(stream, data->label, options, most, cancellable, error)
-                          : NULL;
-}

@@ -36,5 +36,3 @@ UlpImportOptions ulp_request_import_options(const UlpRequest *request, size_t po
 
 UlpReader *ulp_data_reader(const UlpData *data, const UlpImportOptions *options,
                            GCancellable *cancellable, GError **error);
-UlpNumbers *ulp_data_numbers(const UlpData *data, const UlpImportOptions *options, size_t most,
-                             GCancellable *cancellable, GError **error);

@@ -1,3 +1,4 @@
+/* Statistics for comparing two simulations. */
 #pragma once
 
 #include <stddef.h>

@@ -1,6 +1,7 @@
-/* Judges every input on the device, with kernels/judge.h, and checks what comes back. */
+/* Judges whole columns by the device's f64, with kernels/judge.h, and checks what comes back. */
 #include "base/error.h"
 #include "base/parallel.h"
+#include "probe/sweep/batches.h"
 #include "probe/sweep/measure.h"
 #include "probe/sweep/reference.h"
 
@@ -19,16 +20,20 @@ enum {
     MOST_COLUMNS_AT_ONCE = 64,
 };
 
-static const double batch_seconds = 0.05;
+/* What a double that has been through a long formula is good for. */
+static const double tolerance_in_ulps = 0x1p-8;
 
-bool ulp_judge_suits_device(const UlpDevice *device, const UlpRequest *request)
+bool ulp_judge_suits_device(const UlpSweep *sweep)
 {
-    const UlpDeviceInfo *info = ulp_device_info(device);
+    const UlpDeviceInfo *info = sweep->device;
+    const UlpRequest *request = sweep->request;
     const bool able = (info->api == ULP_API_OPENCL || info->api == ULP_API_CUDA) && info->f64 &&
                       info->max_group_size >= JUDGE_GROUP_SIZE;
     /* On a CPU driver, the host's own judge has the same cores and a cheaper reference. */
     return able && !ulp_request_is(request, "judge", "host") &&
-           (info->gpu || ulp_request_is(request, "judge", "device"));
+           !ulp_request_is(request, "judge", "device-f32") &&
+           (info->gpu || ulp_request_is(request, "judge", "device") ||
+            ulp_request_is(request, "judge", "device-f64"));
 }
 
 static char *judge_text(const UlpDevice *device, const UlpBinding *binding)
@@ -109,7 +114,6 @@ static JudgeRules device_rules(const UlpRules *rules)
 }
 
 typedef enum {
-    SET_INPUTS,
     SET_DOUBLES,
     RULES,
     RESULTS,
@@ -122,11 +126,13 @@ typedef struct {
     const UlpMeasure *measure;
     UlpProgram *program;
     UlpBuffer *buffers[BUFFER_COUNT];
+    /* For each column that is judged. */
+    size_t columns[ULP_SWEEP_COLUMNS];
     UlpSpan spans[ULP_SWEEP_COLUMNS];
+    JudgeRecord records[ULP_SWEEP_COLUMNS];
     size_t column_count;
     size_t tiles_per_column;
-    JudgeRecord records[ULP_SWEEP_COLUMNS];
-    bool *doubtful;
+    UlpUnsettled *unsettled;
 } Court;
 
 static void court_free(Court *court)
@@ -147,24 +153,23 @@ static bool add_buffer(Court *court, BufferName name, size_t size, gconstpointer
     return court->buffers[name] != NULL;
 }
 
-static bool open_court(Court *court, GError **error)
+static bool open_court(Court *court, uint64_t few, GError **error)
 {
     const UlpMeasure *measure = court->measure;
     const UlpBinding *binding = measure->sweep->binding;
     for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
-        court->spans[column] = ulp_plan_span(&measure->plan, column);
-        court->column_count += court->spans[column].count > 0;
-        court->tiles_per_column = MAX(court->tiles_per_column,
-                                      (court->spans[column].count + JUDGE_TILE - 1) / JUDGE_TILE);
+        if (court->unsettled->counts[column] <= few)
+            continue;
+        const UlpSpan span = ulp_plan_span(&measure->plan, column);
+        court->columns[court->column_count] = column;
+        court->spans[court->column_count++] = span;
+        court->tiles_per_column =
+            MAX(court->tiles_per_column, (span.count + JUDGE_TILE - 1) / JUDGE_TILE);
     }
     const JudgeRules rules = device_rules(&measure->rules);
-    court->buffers[SET_INPUTS] = ulp_measure_set_inputs(measure, error);
-    if (court->buffers[SET_INPUTS] == NULL ||
-        !add_buffer(court, SET_DOUBLES, ulp_formula_input_count(binding->formula) * sizeof(double),
+    if (!add_buffer(court, SET_DOUBLES, ulp_formula_input_count(binding->formula) * sizeof(double),
                     binding->inputs, error) ||
         !add_buffer(court, RULES, sizeof rules, &rules, error) ||
-        !add_buffer(court, RESULTS, court->tiles_per_column * JUDGE_TILE * sizeof(float), NULL,
-                    error) ||
         !add_buffer(court, TILES,
                     court->tiles_per_column * MOST_COLUMNS_AT_ONCE * sizeof(JudgeRecord), NULL,
                     error) ||
@@ -175,18 +180,16 @@ static bool open_court(Court *court, GError **error)
 }
 
 /* A column's results stay in the GPU's cache between the kernel that makes them and the judge. */
-static bool run_columns(const Court *court, size_t first, size_t count, double *seconds,
+static bool run_columns(size_t first, size_t count, gpointer context, double *seconds,
                         GError **error)
 {
+    const Court *court = context;
     const UlpMeasure *measure = court->measure;
     UlpBuffer *const *buffers = court->buffers;
     g_autofree UlpLaunch *launches = g_new(UlpLaunch, 2 * count + 1);
     for (size_t i = 0; i < count; i++) {
         const UlpSpan span = court->spans[first + i];
-        launches[2 * i] =
-            ulp_formula_launch(&measure->kernel, buffers[SET_INPUTS], buffers[RESULTS],
-                               court->tiles_per_column * JUDGE_TILE,
-                               (uint32_t)measure->sweep->binding->free_input, span.first_bits);
+        launches[2 * i] = ulp_measure_launch(measure, buffers[RESULTS], span);
         launches[2 * i + 1] = (UlpLaunch){
             court->program,
             "judge_tiles",
@@ -208,22 +211,6 @@ static bool run_columns(const Court *court, size_t first, size_t count, double *
                              measure->job->cancellable, error);
 }
 
-static bool run_all_columns(const Court *court, GError **error)
-{
-    size_t batch = 2;
-    for (size_t done = 0; done < court->column_count;) {
-        const size_t count = MIN(batch, court->column_count - done);
-        double seconds = 0;
-        if (!run_columns(court, done, count, &seconds, error))
-            return false;
-        done += count;
-        batch = (size_t)CLAMP((double)count * batch_seconds / fmax(seconds, 1e-6), 1,
-                              MIN(8 * count, MOST_COLUMNS_AT_ONCE));
-        ulp_job_progress(court->measure->job, 0.9 * (double)done / (double)court->column_count);
-    }
-    return true;
-}
-
 static UlpWitness witness_of(const Court *court, size_t column, size_t slot)
 {
     const JudgeRecord *record = &court->records[column];
@@ -235,24 +222,6 @@ static UlpWitness witness_of(const Court *court, size_t column, size_t slot)
         true, ulp_from_bits(ULP_F32, court->spans[column].first_bits + index),
         ulp_from_bits(ULP_F32, record->got[slot]), NAN,
         ulp_from_bits(ULP_F64, ((key >> JUDGE_INDEX_BITS) - 1) << JUDGE_INDEX_BITS)};
-}
-
-/* Whether MPFR bears the device out: on the size of the worst error, on each oddity, and on an
- * input that the device did not pick for its error. */
-static bool is_borne_out(const UlpRules *rules, const UlpTally *nominated,
-                         const UlpTally *confirmed, const UlpWitness *spot)
-{
-    UlpTally blind = {0};
-    ulp_rules_judge(rules, spot->input, spot->got,
-                    ulp_binding_exact(rules->binding, ULP_F32, spot->input), &blind);
-    const double claimed = nominated->worst[ULP_METRIC_ULP].size;
-    const double tolerance = 0x1p-8 * fmax(claimed, 1);
-    bool agree = fabs(confirmed->worst[ULP_METRIC_ULP].size - claimed) <= tolerance &&
-                 blind.worst[ULP_METRIC_ULP].size <= claimed + tolerance;
-    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
-        agree &= (nominated->counts[oddity] > 0) ==
-                 (confirmed->counts[oddity] + blind.counts[oddity] > 0);
-    return agree;
 }
 
 static bool crosses_domain(const UlpRules *rules, UlpSpan span)
@@ -276,25 +245,33 @@ static bool read_column(size_t column, gpointer context, GError **error G_GNUC_U
         nominated.counts[oddity] =
             (uint32_t)(record->slots[SUM_FIRST + oddity / 2] >> oddity % 2 * 32);
     }
-    court->doubtful[column] =
-        record->slots[SLOT_COUNT - 1] > 0 || crosses_domain(rules, court->spans[column]);
-    if (court->doubtful[column])
-        return true;
-    UlpTally confirmed = ulp_tally_confirm(rules, &nominated);
     const UlpWitness spot = witness_of(court, column, KEY_SPOT);
-    court->doubtful[column] = !spot.found || !is_borne_out(rules, &nominated, &confirmed, &spot);
-    memcpy(confirmed.counts, nominated.counts, sizeof confirmed.counts);
-    court->measure->sweep->columns[column] = confirmed;
+    if (record->slots[SLOT_COUNT - 1] == 0 && !crosses_domain(rules, court->spans[column]) &&
+        ulp_tally_bear_out(rules, &nominated, &spot, tolerance_in_ulps,
+                           &court->measure->sweep->columns[court->columns[column]]))
+        ulp_unsettled_drop(court->unsettled, court->columns[column]);
     return true;
 }
 
-bool ulp_judge_on_device(const UlpMeasure *measure, bool *doubtful, double *peak, GError **error)
+bool ulp_judge_on_device(const UlpMeasure *measure, UlpUnsettled *unsettled, uint64_t few,
+                         double *peak, GError **error)
 {
     GCancellable *cancellable = measure->job->cancellable;
     g_autoptr(Court) court = g_new0(Court, 1);
     court->measure = measure;
-    court->doubtful = doubtful;
-    if (!open_court(court, error) || !run_all_columns(court, error) ||
+    court->unsettled = unsettled;
+    if (!open_court(court, few, error))
+        return false;
+    const UlpBatches batches = {.job = measure->job,
+                                .device = measure->device,
+                                .steps = court->column_count,
+                                .most_at_once = MOST_COLUMNS_AT_ONCE,
+                                .run = run_columns,
+                                .context = court,
+                                .results = &court->buffers[RESULTS],
+                                .results_size =
+                                    court->tiles_per_column * JUDGE_TILE * sizeof(float)};
+    if (!ulp_batches_run(&batches, error) ||
         !ulp_buffer_read(court->buffers[COLUMNS], 0, sizeof court->records, court->records,
                          cancellable, error) ||
         !ulp_parallel_for(court->column_count, 0, read_column, court, cancellable, error))
@@ -302,12 +279,9 @@ bool ulp_judge_on_device(const UlpMeasure *measure, bool *doubtful, double *peak
     UlpWitness summit = {0};
     for (size_t column = 0; column < court->column_count; column++) {
         const UlpWitness highest = witness_of(court, column, KEY_PEAK);
-        if (!doubtful[column] && highest.size > summit.size)
+        if (unsettled->counts[court->columns[column]] == 0 && highest.size > summit.size)
             summit = highest;
     }
-    if (summit.found)
-        *peak =
-            fmax(*peak,
-                 (double)fabsl(ulp_binding_exact(measure->sweep->binding, ULP_F32, summit.input)));
+    ulp_measure_raise_peak(measure, &summit, peak);
     return true;
 }

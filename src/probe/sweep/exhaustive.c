@@ -1,6 +1,7 @@
 /* Every f32 of a range: on the device where it can be trusted, and on the host where not. */
 #include "base/error.h"
 #include "probe/sweep/measure.h"
+#include "probe/sweep/periodic.h"
 #include "probe/sweep/reference.h"
 
 #include <math.h>
@@ -10,6 +11,10 @@ enum {
     MOST_LISTED = 1 << 20,
     PEAK_SAMPLES = 2048,
     PEAK_ROUNDS = 4,
+    /* The host judges this many in less time than the device's f64 takes to build, and to run for
+     * one column. */
+    FEW_IN_ALL = 1 << 22,
+    FEW_IN_A_COLUMN = 1 << 14,
 };
 
 bool ulp_plan_is_vast(const UlpPlan *plan)
@@ -28,12 +33,27 @@ UlpBuffer *ulp_measure_set_inputs(const UlpMeasure *measure, GError **error)
                                 error);
 }
 
+UlpLaunch ulp_measure_launch(const UlpMeasure *measure, const UlpBuffer *results, UlpSpan span)
+{
+    return ulp_formula_launch(&measure->kernel, measure->set_inputs, results, span.count,
+                              (uint32_t)measure->sweep->binding->free_input, span.first_bits);
+}
+
+void ulp_measure_raise_peak(const UlpMeasure *measure, const UlpWitness *summit, double *peak)
+{
+    if (!summit->found)
+        return;
+    const long double exact = ulp_binding_exact(measure->sweep->binding, ULP_F32, summit->input);
+    if (isfinite(ulp_round(ULP_F32, exact)))
+        *peak = fmax(*peak, (double)fabsl(exact));
+}
+
 /* Closes in on the largest sample. The true peak is no less, and is usually this. */
 static double foresee_peak(const UlpMeasure *measure)
 {
     const UlpBinding *binding = measure->sweep->binding;
     UlpPlan around = measure->plan;
-    double peak = 0;
+    double peak = ulp_periodic_peak(binding, &around);
     for (int round = 0; round < PEAK_ROUNDS && around.low < around.high; round++) {
         const UlpPlan samples = ulp_plan_thinned(&around, PEAK_SAMPLES >> round);
         double inputs[PEAK_SAMPLES];
@@ -58,30 +78,62 @@ static double foresee_peak(const UlpMeasure *measure)
     return peak;
 }
 
+/* A judge that the device cannot run leaves its work to the next. */
+static bool is_no_obstacle(GError *failure, GError **error)
+{
+    if (failure == NULL || g_error_matches(failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED) ||
+        g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD) ||
+        g_error_matches(failure, ULP_ERROR, ULP_ERROR_INPUT))
+        return true;
+    g_propagate_error(error, g_error_copy(failure));
+    return false;
+}
+
+static bool judge_on_device(UlpMeasure *measure, UlpUnsettled *unsettled, double *peak,
+                            GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    const bool screened =
+        ulp_screen_suits(measure->sweep) && ulp_screen(measure, unsettled, peak, &failure);
+    if (!is_no_obstacle(failure, error))
+        return false;
+    g_clear_error(&failure);
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS && !screened; column++)
+        ulp_unsettled_add(unsettled, column, ulp_plan_span(&measure->plan, column));
+    if (ulp_judge_suits_device(measure->sweep) &&
+        (!screened || ulp_unsettled_count(unsettled) > FEW_IN_ALL))
+        ulp_judge_on_device(measure, unsettled, screened ? FEW_IN_A_COLUMN : 0, peak, &failure);
+    return is_no_obstacle(failure, error);
+}
+
+/* The later judges ran those inputs again, and a fault of the hardware need not come twice. */
+static void keep_odd_results(const UlpMeasure *measure, const UlpUnsettled *unsettled)
+{
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
+        if (!unsettled->odd[column].found)
+            continue;
+        UlpTally *tally = &measure->sweep->columns[column];
+        UlpTally seen =
+            ulp_tally_confirm(&measure->rules, &(UlpTally){.worst = {unsettled->odd[column]}});
+        for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+            seen.counts[oddity] *= tally->counts[oddity] == 0;
+        ulp_tally_merge(tally, &seen, ULP_F32);
+    }
+}
+
 static bool judge_all(UlpMeasure *measure, double *peak, GError **error)
 {
     UlpSweep *sweep = measure->sweep;
-    bool doubtful[ULP_SWEEP_COLUMNS] = {false};
-    g_autoptr(GError) failure = NULL;
-    sweep->judged_on_device = ulp_judge_suits_device(measure->device, sweep->request) &&
-                              ulp_judge_on_device(measure, doubtful, peak, &failure);
-    if (failure != NULL && !g_error_matches(failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED) &&
-        !g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD)) {
-        g_propagate_error(error, g_steal_pointer(&failure));
+    memset(sweep->columns, 0, ULP_SWEEP_COLUMNS * sizeof *sweep->columns);
+    g_autoptr(UlpUnsettled) unsettled = ulp_unsettled_new();
+    if (!judge_on_device(measure, unsettled, peak, error) ||
+        !ulp_judge_on_host(measure, unsettled, peak, error))
         return false;
-    }
-    size_t columns[ULP_SWEEP_COLUMNS];
-    size_t count = 0;
-    size_t used = 0;
-    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
-        if (ulp_plan_span(&measure->plan, column).count == 0)
-            continue;
-        used++;
-        if (!sweep->judged_on_device || doubtful[column])
-            columns[count++] = column;
-    }
-    sweep->judged_on_device = count < used;
-    return ulp_judge_on_host(measure, columns, count, peak, error);
+    keep_odd_results(measure, unsettled);
+    sweep->judged_on_host = ulp_unsettled_count(unsettled);
+    g_debug("%s: %" G_GUINT64_FORMAT " inputs were left to the host",
+            ulp_formula_text(sweep->binding->formula), sweep->judged_on_host);
+    return true;
 }
 
 bool ulp_measure_every_input(UlpMeasure *measure, GError **error)

@@ -1,3 +1,4 @@
+/* A sweep's plots, and the tables behind them. */
 #pragma once
 
 #include "probe/sweep/sweep.h"

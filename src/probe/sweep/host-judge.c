@@ -1,290 +1,180 @@
-/* Judges every input on the host's threads. A vector loop sets aside the results that can change no
- * figure, and the few others go through the same rules as samples do. */
+/* Fetches the results of unsettled inputs, and has the host's threads judge them. */
 #include "base/parallel.h"
 #include "probe/formula-kernel.h"
-#include "probe/sweep/measure.h"
+#include "probe/sweep/bench.h"
 #include "probe/sweep/reference.h"
-#include "probe/sweep/strip-model.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
     /* Inputs a launch: their results stay in the processor's cache. */
     CHUNK = 1 << 19,
+    /* Shorter spans share a launch, with their inputs listed. */
+    LIST = 1 << 16,
     MOST_THREADS = 16,
 };
 
-static const double needed_share = 0x1p-10;
+typedef struct {
+    size_t column;
+    UlpSpan span;
+} Stretch;
+
+/* One thread's work: a long stretch, or short ones. */
+typedef struct {
+    guint first, count;
+    size_t inputs;
+} Errand;
 
 typedef struct {
     const UlpMeasure *measure;
-    const size_t *columns;
-    size_t count;
-    UlpBuffer *set_inputs;
+    GArray *stretches;
+    GArray *errands;
     GMutex lock;
-    size_t done;
+    uint64_t done; /* by any judge */
     double peak;
 } Hearing;
 
-/* One thread's work on one column. */
+static void hand_in(Hearing *hearing, const Stretch *stretch, const UlpBench *bench)
+{
+    UlpSweep *sweep = hearing->measure->sweep;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hearing->lock);
+    ulp_tally_merge(&sweep->columns[stretch->column], &bench->tally, ULP_F32);
+    sweep->columns[stretch->column].confirmed = false;
+    hearing->peak = fmax(hearing->peak, bench->peak);
+    hearing->done += stretch->span.count;
+    ulp_job_progress(hearing->measure->job, (double)hearing->done / (double)sweep->inputs);
+}
+
+/* The results of stretches that have `inputs` between them, in a row. */
+static float *run_listed(const UlpMeasure *measure, const Stretch *stretches, size_t inputs,
+                         GError **error)
+{
+    const UlpSweep *sweep = measure->sweep;
+    g_autofree double *values = g_new(double, inputs);
+    for (size_t listed = 0; listed < inputs; stretches++)
+        for (uint32_t i = 0; i < stretches->span.count; i++)
+            values[listed++] = ulp_from_bits(ULP_F32, stretches->span.first_bits + i);
+    g_autofree double *rows = ulp_binding_rows(sweep->binding, values, inputs);
+    if (!ulp_formula_run(measure->device, sweep->binding->formula, sweep->request, rows, inputs,
+                         values, NULL, measure->job->cancellable, error))
+        return NULL;
+    float *got = g_new(float, inputs);
+    for (size_t i = 0; i < inputs; i++)
+        got[i] = (float)values[i];
+    return got;
+}
+
+static bool judge_short(Hearing *hearing, const Stretch *stretches, const Errand *errand,
+                        GError **error)
+{
+    g_autofree float *got = run_listed(hearing->measure, stretches, errand->inputs, error);
+    size_t done = 0;
+    for (guint i = 0; i < errand->count && got != NULL; i++) {
+        UlpBench bench = {.measure = hearing->measure};
+        ulp_bench_judge(&bench, stretches[i].span, got + done);
+        hand_in(hearing, &stretches[i], &bench);
+        done += stretches[i].span.count;
+    }
+    return got != NULL;
+}
+
 typedef struct {
-    const UlpMeasure *measure;
-    UlpSpan chunk;
-    UlpTally tally;
-    double peak;
-    UlpStripModel model;
-} Bench;
+    UlpBench bench;
+    UlpSpan span;
+} Chunk;
 
-static bool is_cancelled(const Bench *bench)
+static void judge_visited(const uint8_t *bytes, size_t start, size_t size, gpointer context)
 {
-    return g_cancellable_is_cancelled(bench->measure->job->cancellable);
+    Chunk *chunk = context;
+    ulp_bench_judge(&chunk->bench,
+                    (UlpSpan){chunk->span.first_bits + (uint32_t)(start / sizeof(float)),
+                              (uint32_t)(size / sizeof(float))},
+                    (const float *)bytes);
 }
 
-static void judge_one(Bench *bench, double x, double got, UlpEstimate exact, UlpTally *tally)
+/* `results` is NULL on `cpu`. */
+static bool judge_chunk(Chunk *chunk, UlpBuffer *results, GError **error)
 {
-    const UlpRules *rules = &bench->measure->rules;
-    ulp_estimate_refine(rules->binding, ULP_F32, x, got, needed_share, &exact);
-    ulp_rules_judge(rules, x, got, exact.value, tally);
-    if (isfinite((float)exact.value))
-        bench->peak = fmax(bench->peak, fabs((double)exact.value));
-}
-
-/* Judges the results that `chosen` marks, or all if it is NULL. */
-static void judge_exactly(Bench *bench, uint32_t first_bits, const float *got, size_t count,
-                          const bool *chosen, UlpTally *tally)
-{
-    double inputs[ULP_STRIP];
-    double outputs[ULP_STRIP];
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (chosen == NULL || chosen[i]) {
-            inputs[kept] = ulp_from_bits(ULP_F32, first_bits + i);
-            outputs[kept++] = got[i];
-        }
-    }
-    UlpEstimate estimates[ULP_STRIP];
-    if (kept > 0)
-        ulp_binding_estimate(bench->measure->rules.binding, ULP_F32, inputs, kept, estimates);
-    for (size_t i = 0; i < kept; i++)
-        judge_one(bench, inputs[i], outputs[i], estimates[i], tally);
-}
-
-static double worst_size(const Bench *bench, UlpMetric metric)
-{
-    /* A hair above, or a long run of equal errors would all be notable. */
-    const UlpWitness *worst = &bench->tally.worst[metric];
-    return worst->found ? worst->size * (1 + 0x1p-30) : -1;
-}
-
-/* False for a strip that crosses the edge of the limit's domain. */
-static bool find_dullness(const Bench *bench, uint32_t first_bits, UlpDullness *within)
-{
-    const UlpRules *rules = &bench->measure->rules;
-    const double x = ulp_from_bits(ULP_F32, first_bits);
-    bool promised = true;
-    const UlpBound *bound = ulp_rules_bound(rules, x, &promised);
-    if (bound !=
-        ulp_rules_bound(rules, ulp_from_bits(ULP_F32, first_bits + ULP_STRIP - 1), &promised))
-        return false;
-    const bool is_exempt = !promised || !bench->tally.worst[ULP_METRIC_GRADED].found;
-    *within = (UlpDullness){
-        .ulps = worst_size(bench, ULP_METRIC_ULP),
-        .scaled = worst_size(bench, ULP_METRIC_SCALED),
-        .scaled_floor = rules->scaled_floor,
-        .graded = worst_size(bench, is_exempt ? ULP_METRIC_EXEMPT : ULP_METRIC_GRADED),
-        .graded_floor = rules->graded_floor,
-        .absolute = DBL_MAX,
-        .peak = fmin(bench->peak * (1 + 0x1p-20), FLT_MAX)};
-    const double used = worst_size(bench, ULP_METRIC_LIMIT);
-    if (bound->defined && !is_exempt && bound->absolute + bound->relative > 0) {
-        within->absolute = used * bound->absolute;
-        within->relative = used * bound->relative;
-    } else if (bound->defined && !is_exempt) {
-        within->ulps = fmin(
-            within->ulps, used * (double)(ulp_limit_allowance(&rules->limit, bound, ULP_F32, x, 1) /
-                                          FLT_EPSILON));
-    }
-    within->zero_ulps = fmin(within->ulps, rules->flush_tolerance);
-    if (ulp_is_subnormal(ULP_F32, x) || x == 0)
-        within->ulps = within->zero_ulps;
-    return true;
-}
-
-/* The reference itself, input by input. What it cannot resolve becomes notable. */
-static void estimate_strip(const Bench *bench, uint32_t first_bits, const float *got,
-                           double *values)
-{
-    double inputs[ULP_STRIP];
-    UlpEstimate estimates[ULP_STRIP];
-    for (uint32_t i = 0; i < ULP_STRIP; i++)
-        inputs[i] = ulp_from_bits(ULP_F32, first_bits + i);
-    const UlpBinding *binding = bench->measure->rules.binding;
-    ulp_binding_estimate(binding, ULP_F32, inputs, ULP_STRIP, estimates);
-    for (size_t i = 0; i < ULP_STRIP; i++) {
-        if (!(estimates[i].doubt <= fabsl(estimates[i].value) * 0x1p-40))
-            ulp_estimate_refine(binding, ULP_F32, inputs[i], got[i], needed_share, &estimates[i]);
-        values[i] = (double)estimates[i].value;
-    }
-}
-
-static void judge_strip(Bench *bench, uint32_t offset, const float *got)
-{
-    const UlpStripModel *model = &bench->model;
-    const uint32_t first_bits = model->block.first_bits + offset;
-    if (model->kind == ULP_MODEL_SPECIAL && ulp_strip_is_all(got, (float)model->special))
-        return;
-    UlpDullness within;
-    if (!find_dullness(bench, first_bits, &within)) {
-        judge_exactly(bench, first_bits, got, ULP_STRIP, NULL, &bench->tally);
-        return;
-    }
-    double values[ULP_STRIP];
-    if (model->kind == ULP_MODEL_NONE) {
-        estimate_strip(bench, first_bits, got, values);
-    } else {
-        ulp_model_values(model, offset, values);
-        within.doubt = model->kind == ULP_MODEL_SPECIAL ? 0 : model->doubt;
-    }
-    bool notable[ULP_STRIP];
-    if (!ulp_strip_screen(got, values, &within, notable))
-        return;
-    if (ulp_formula_operation(bench->measure->rules.binding->formula) != NULL) {
-        judge_exactly(bench, first_bits, got, ULP_STRIP, notable, &bench->tally);
-        return;
-    }
-    /* A longer formula's values have cost MPFR already, and would cost it again for each input. */
-    for (uint32_t i = 0; i < ULP_STRIP; i++)
-        if (notable[i])
-            judge_one(bench, ulp_from_bits(ULP_F32, first_bits + i), got[i],
-                      (UlpEstimate){values[i], 0}, &bench->tally);
-}
-
-static void judge_block(Bench *bench, UlpSpan block, const float *got)
-{
-    if (ulp_model_fit(bench->measure->rules.binding, block, &bench->model)) {
-        const uint32_t half = block.count / 2 / ULP_STRIP * ULP_STRIP;
-        judge_block(bench, (UlpSpan){block.first_bits, half}, got);
-        judge_block(bench, (UlpSpan){block.first_bits + half, block.count - half}, got + half);
-        return;
-    }
-    uint32_t offset = 0;
-    for (; offset + ULP_STRIP <= block.count; offset += ULP_STRIP) {
-        if (is_cancelled(bench))
-            return;
-        judge_strip(bench, offset, got + offset);
-    }
-    judge_exactly(bench, block.first_bits + offset, got + offset, block.count - offset, NULL,
-                  &bench->tally);
-}
-
-/* Where an error grows steadily, every result would beat the one before. A look ahead at a few of
- * them sets the bar first; their oddities are counted when their turn comes. */
-static void look_ahead(Bench *bench, UlpSpan piece, const float *got)
-{
-    enum {
-        LOOKS = 16
-    };
-    UlpTally seen = {0};
-    for (uint32_t look = 0; look <= LOOKS; look++) {
-        const uint32_t offset = (uint32_t)((uint64_t)(piece.count - 1) * look / LOOKS);
-        judge_exactly(bench, piece.first_bits + offset, got + offset, 1, NULL, &seen);
-    }
-    memset(seen.counts, 0, sizeof seen.counts);
-    ulp_tally_merge(&bench->tally, &seen, ULP_F32);
-}
-
-static void judge_piece(const uint8_t *bytes, size_t start, size_t size, gpointer context)
-{
-    Bench *bench = context;
-    const UlpSpan piece = {bench->chunk.first_bits + (uint32_t)(start / sizeof(float)),
-                           (uint32_t)(size / sizeof(float))};
-    look_ahead(bench, piece, (const float *)bytes);
-    judge_block(bench, piece, (const float *)bytes);
-}
-
-static bool judge_cpu_chunk(Bench *bench, GError **error)
-{
-    enum {
-        ROWS = 4096
-    };
-    const UlpSweep *sweep = bench->measure->sweep;
-    g_autofree float *got = g_new(float, bench->chunk.count);
-    for (uint32_t done = 0; done < bench->chunk.count; done += ROWS) {
-        const uint32_t count = MIN(bench->chunk.count - done, ROWS);
-        double values[ROWS];
-        for (uint32_t i = 0; i < count; i++)
-            values[i] = ulp_from_bits(ULP_F32, bench->chunk.first_bits + done + i);
-        g_autofree double *rows = ulp_binding_rows(sweep->binding, values, count);
-        if (!ulp_formula_run(bench->measure->device, sweep->binding->formula, sweep->request, rows,
-                             count, values, NULL, NULL, error))
-            return false;
-        for (uint32_t i = 0; i < count; i++)
-            got[done + i] = (float)values[i];
-    }
-    judge_piece((const uint8_t *)got, 0, bench->chunk.count * sizeof *got, bench);
-    return true;
-}
-
-static bool judge_device_chunk(Bench *bench, const UlpBuffer *set_inputs, UlpBuffer *results,
-                               GError **error)
-{
-    const UlpMeasure *measure = bench->measure;
+    const UlpMeasure *measure = chunk->bench.measure;
     GCancellable *cancellable = measure->job->cancellable;
-    const UlpLaunch launch =
-        ulp_formula_launch(&measure->kernel, set_inputs, results, bench->chunk.count,
-                           (uint32_t)measure->sweep->binding->free_input, bench->chunk.first_bits);
+    if (results == NULL) {
+        g_autofree float *got =
+            run_listed(measure, &(Stretch){.span = chunk->span}, chunk->span.count, error);
+        if (got != NULL)
+            ulp_bench_judge(&chunk->bench, chunk->span, got);
+        return got != NULL;
+    }
+    const UlpLaunch launch = ulp_measure_launch(measure, results, chunk->span);
     return ulp_device_launch(measure->device, &launch, 1, NULL, cancellable, error) &&
-           ulp_buffer_visit(results, 0, bench->chunk.count * sizeof(float), judge_piece, bench,
+           ulp_buffer_visit(results, 0, chunk->span.count * sizeof(float), judge_visited, chunk,
                             cancellable, error) &&
            ulp_buffer_fill(results, ULP_POISON, cancellable, error);
 }
 
-static bool judge_column(size_t index, gpointer context, GError **error)
+static bool judge_long(Hearing *hearing, const Stretch *stretch, GError **error)
 {
-    Hearing *hearing = context;
     const UlpMeasure *measure = hearing->measure;
     GCancellable *cancellable = measure->job->cancellable;
-    const UlpSpan span = ulp_plan_span(&measure->plan, hearing->columns[index]);
     g_autoptr(UlpBuffer) results = NULL;
-    if (hearing->set_inputs != NULL) {
+    if (measure->set_inputs != NULL) {
         results = ulp_buffer_new(measure->device, CHUNK * sizeof(float), NULL, cancellable, error);
         if (results == NULL)
             return false;
     }
-    Bench bench = {.measure = measure};
-    for (uint32_t done = 0; done < span.count; done += CHUNK) {
-        bench.chunk = (UlpSpan){span.first_bits + done, MIN(span.count - done, CHUNK)};
-        if (!(results != NULL ? judge_device_chunk(&bench, hearing->set_inputs, results, error)
-                              : judge_cpu_chunk(&bench, error)) ||
+    const uint32_t step = results != NULL ? CHUNK : LIST;
+    const UlpSpan span = stretch->span;
+    Chunk chunk = {.bench.measure = measure};
+    for (uint32_t done = 0; done < span.count; done += step) {
+        chunk.span = (UlpSpan){span.first_bits + done, MIN(span.count - done, step)};
+        if (!judge_chunk(&chunk, results, error) ||
             g_cancellable_set_error_if_cancelled(cancellable, error))
             return false;
     }
-    measure->sweep->columns[hearing->columns[index]] = bench.tally;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&hearing->lock);
-    hearing->peak = fmax(hearing->peak, bench.peak);
-    ulp_job_progress(measure->job, (double)++hearing->done / (double)hearing->count);
+    hand_in(hearing, stretch, &chunk.bench);
     return true;
 }
 
-bool ulp_judge_on_host(const UlpMeasure *measure, const size_t *columns, size_t count, double *peak,
+static bool run_errand(size_t index, gpointer context, GError **error)
+{
+    Hearing *hearing = context;
+    const Errand *errand = &g_array_index(hearing->errands, Errand, index);
+    const Stretch *first = &g_array_index(hearing->stretches, Stretch, errand->first);
+    return (errand->inputs > LIST ? judge_long(hearing, first, error)
+                                  : judge_short(hearing, first, errand, error)) &&
+           !g_cancellable_set_error_if_cancelled(hearing->measure->job->cancellable, error);
+}
+
+static void add_stretch(const Hearing *hearing, Stretch stretch)
+{
+    GArray *errands = hearing->errands;
+    if (errands->len == 0 ||
+        g_array_index(errands, Errand, errands->len - 1).inputs + stretch.span.count > LIST)
+        g_array_append_vals(errands, &(Errand){.first = hearing->stretches->len}, 1);
+    Errand *last = &g_array_index(errands, Errand, errands->len - 1);
+    last->count++;
+    last->inputs += stretch.span.count;
+    g_array_append_val(hearing->stretches, stretch);
+}
+
+bool ulp_judge_on_host(const UlpMeasure *measure, const UlpUnsettled *unsettled, double *peak,
                        GError **error)
 {
-    g_autoptr(UlpBuffer) set_inputs = NULL;
-    if (count > 0 && measure->kernel.program != NULL) {
-        set_inputs = ulp_measure_set_inputs(measure, error);
-        if (set_inputs == NULL)
-            return false;
-    }
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Stretch));
+    g_autoptr(GArray) errands = g_array_new(FALSE, FALSE, sizeof(Errand));
     Hearing hearing = {.measure = measure,
-                       .columns = columns,
-                       .count = count,
-                       .set_inputs = set_inputs,
+                       .stretches = stretches,
+                       .errands = errands,
+                       .done = measure->sweep->inputs - ulp_unsettled_count(unsettled),
                        .peak = *peak};
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
+        const GArray *spans = unsettled->spans[column];
+        for (guint i = 0; spans != NULL && i < spans->len; i++)
+            add_stretch(&hearing, (Stretch){column, g_array_index(spans, UlpSpan, i)});
+    }
     g_mutex_init(&hearing.lock);
     /* One thread more than processors, since each waits for the device in turn. */
-    const bool ok = ulp_parallel_for(count, MIN(g_get_num_processors() + 1, MOST_THREADS),
-                                     judge_column, &hearing, measure->job->cancellable, error);
+    const bool ok = ulp_parallel_for(errands->len, MIN(g_get_num_processors() + 1, MOST_THREADS),
+                                     run_errand, &hearing, measure->job->cancellable, error);
     g_mutex_clear(&hearing.lock);
     *peak = hearing.peak;
     return ok;

@@ -4,6 +4,7 @@
 #include "probe/formula-program.h"
 #include "probe/sweep/plan.h"
 #include "probe/sweep/rules.h"
+#include "probe/sweep/unsettled.h"
 
 typedef struct {
     const UlpJob *job;
@@ -12,10 +13,20 @@ typedef struct {
     UlpPlan plan;
     UlpRules rules;
     UlpFormulaKernel kernel; /* none on `cpu` */
+    UlpBuffer *set_inputs;   /* for a vast plan with a kernel: what ulp_measure_launch needs */
     UlpSweepDetail detail;
     const GPtrArray *earlier; /* UlpSweep: as for ulp_sweep_measure_again; or NULL */
     const UlpSweep *twin;     /* the one of those that judged the same outputs by the same rules */
 } UlpMeasure;
+
+/* A sweep with its request completed and its formula bound, and nothing measured. */
+UlpSweep *ulp_sweep_new(UlpDevice *device, const UlpRequest *request, UlpPlan *plan,
+                        GError **error);
+
+/* Calls `measuring`, which leaves the sweep confirmed but not graded, or takes what it came to for
+ * the same code, inputs and rules earlier in the job's run. */
+typedef bool (*UlpMeasuring)(UlpMeasure *measure, GError **error);
+bool ulp_measure_once(UlpMeasure *measure, UlpMeasuring measuring, GError **error);
 
 /* Sets the sweep's peak and the rules' floors, unless the request gives a peak of its own. */
 void ulp_measure_set_peak(UlpMeasure *measure, double peak);
@@ -31,18 +42,32 @@ bool ulp_plan_is_vast(const UlpPlan *plan);
 /* Sets the grades and their witnesses from the confirmed columns. */
 void ulp_measure_grade(UlpMeasure *measure);
 
-/* Judges the inputs of a vast plan's columns on the host's threads, replacing what they held.
- * `peak` grows to the largest |exact| met. */
-bool ulp_judge_on_host(const UlpMeasure *measure, const size_t *columns, size_t count, double *peak,
-                       GError **error);
+/* The inputs that are set, laid out for a launch that counts through the free one. */
+UlpBuffer *ulp_measure_set_inputs(const UlpMeasure *measure, GError **error);
+UlpLaunch ulp_measure_launch(const UlpMeasure *measure, const UlpBuffer *results, UlpSpan span);
 
-/* The same on the device, for all columns. `doubtful` marks those that it could not settle. Fails
- * with ULP_ERROR_UNSUPPORTED or ULP_ERROR_BUILD if the device cannot judge this formula. */
-bool ulp_judge_on_device(const UlpMeasure *measure, bool *doubtful, double *peak, GError **error);
+/* A vast plan passes three judges, each slower and more general than the one before. In each,
+ * `peak` grows to the largest |exact| met. The first two fail with ULP_ERROR_UNSUPPORTED,
+ * ULP_ERROR_BUILD or ULP_ERROR_INPUT, and change nothing, if the device cannot run their kernels.
+ */
+void ulp_measure_raise_peak(const UlpMeasure *measure, const UlpWitness *summit, double *peak);
+
+/* The screen, on the device and in floats, fills the columns and adds what it leaves. */
+bool ulp_screen(const UlpMeasure *measure, UlpUnsettled *unsettled, double *peak, GError **error);
+bool ulp_screen_suits(const UlpSweep *sweep);
+UlpProgram *ulp_screen_build(UlpDevice *device, const UlpBinding *binding,
+                             GCancellable *cancellable, GError **error);
+void ulp_screen_prepare(UlpDevice *device, const UlpBinding *binding);
+
+/* The device's f64 judges anew each column with more than `few` unsettled inputs, and drops those
+ * that it settles. */
+bool ulp_judge_on_device(const UlpMeasure *measure, UlpUnsettled *unsettled, uint64_t few,
+                         double *peak, GError **error);
+bool ulp_judge_suits_device(const UlpSweep *sweep);
 UlpProgram *ulp_judge_build(UlpDevice *device, const UlpBinding *binding, GCancellable *cancellable,
                             GError **error);
 void ulp_judge_prepare(UlpDevice *device, const UlpBinding *binding);
-bool ulp_judge_suits_device(const UlpDevice *device, const UlpRequest *request);
 
-/* The inputs that are set, laid out for a launch that counts through the free one. */
-UlpBuffer *ulp_measure_set_inputs(const UlpMeasure *measure, GError **error);
+/* The host's threads add all the rest to the columns. */
+bool ulp_judge_on_host(const UlpMeasure *measure, const UlpUnsettled *unsettled, double *peak,
+                       GError **error);

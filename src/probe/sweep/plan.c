@@ -86,6 +86,17 @@ bool ulp_plan_read(const UlpRequest *request, const UlpBinding *binding, UlpPlan
     return true;
 }
 
+char *ulp_plan_key(const UlpPlan *plan, const UlpBinding *binding)
+{
+    GString *key = g_string_new(NULL);
+    g_string_printf(key, "%d %d %d %a %a %" G_GUINT64_FORMAT " %zu", plan->type, plan->spacing,
+                    plan->everything, plan->low, plan->high, plan->count, binding->free_input);
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+        g_string_append_printf(key, " %a", binding->inputs[i]);
+    g_string_append_printf(key, ":%s", ulp_formula_text(binding->formula));
+    return g_string_free(key, FALSE);
+}
+
 static double linear_input(const UlpPlan *plan, uint64_t index)
 {
     if (plan->type == ULP_F64)

@@ -27,6 +27,9 @@ bool ulp_plan_read(const UlpRequest *request, const UlpBinding *binding, UlpPlan
 /* At most `count` samples of the same range, spaced by bits. */
 UlpPlan ulp_plan_thinned(const UlpPlan *plan, uint64_t count);
 
+/* The same for two sweeps of one formula over the same inputs. */
+char *ulp_plan_key(const UlpPlan *plan, const UlpBinding *binding);
+
 void ulp_plan_inputs(const UlpPlan *plan, uint64_t start, size_t count, double *inputs);
 
 /* The plot column of input number `index`, which is `x`. */

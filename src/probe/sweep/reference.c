@@ -56,16 +56,48 @@ void ulp_estimate_refine(const UlpBinding *binding, UlpType type, double x, doub
         *estimate = (UlpEstimate){ulp_formula_exact(binding->formula, type, row), 0};
 }
 
-bool ulp_binding_is_plain_at(const UlpBinding *binding, double x)
+const char *ulp_binding_function(const UlpBinding *binding)
+{
+    static const char *const spellings[][2] = {
+        {"native_sin", "sin"}, {"half_sin", "sin"}, {"__sinf", "sin"},
+        {"native_cos", "cos"}, {"half_cos", "cos"}, {"__cosf", "cos"},
+        {"native_tan", "tan"}, {"half_tan", "tan"}, {"__tanf", "tan"}};
+    const char *operation = ulp_formula_operation(binding->formula);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_strcmp0(operation, spellings[i][0]) == 0)
+            return spellings[i][1];
+    return operation;
+}
+
+bool ulp_binding_is_angle_at(const UlpBinding *binding, double x)
+{
+    static const char *const periodic[] = {"sin", "cos", "tan", NULL};
+    const char *operation = ulp_binding_function(binding);
+    return operation != NULL && g_strv_contains(periodic, operation) && isfinite(x) && fabs(x) >= 1;
+}
+
+static UlpPlainness gamma_plainness(double first, double last)
+{
+    /* The poles are the whole numbers from 0 down, and from -2^23 on there are no other floats. */
+    if (first > -1 || !(first > -0x1p+23))
+        return ULP_PLAIN;
+    if (first <= -64)
+        return ULP_NOT_PLAIN;
+    return ceil(last) > first ? ULP_PLAIN : ULP_PLAIN_IN_PARTS;
+}
+
+UlpPlainness ulp_binding_plainness(const UlpBinding *binding, double first, double last)
 {
     const char *operation = ulp_formula_operation(binding->formula);
     if (operation == NULL || !ulp_formula_is_smooth(binding->formula))
-        return false;
-    /* These single out whole numbers: as their poles, or as the only exponents that they take. */
+        return ULP_NOT_PLAIN;
     if (g_str_has_suffix(operation, "gamma"))
-        return x > 0;
+        return gamma_plainness(first, last);
+    /* These single out whole numbers: as their zeros, or as the only exponents that they take. */
+    bool is_plain =
+        !g_str_has_suffix(operation, "pi") || *operation == 'a' || !(fabs(first) >= 0.25);
     if (strstr(operation, "pow") != NULL || g_str_equal(operation, "rootn"))
-        return binding->free_input == 0 ||
-               (binding->inputs[0] > 0 && !g_str_has_suffix(operation, "n"));
-    return !g_str_has_suffix(operation, "pi") || *operation == 'a' || fabs(x) < 0.25;
+        is_plain = binding->free_input == 0 ||
+                   (binding->inputs[0] > 0 && !g_str_has_suffix(operation, "n"));
+    return is_plain ? ULP_PLAIN : ULP_NOT_PLAIN;
 }

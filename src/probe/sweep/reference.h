@@ -19,6 +19,19 @@ void ulp_binding_estimate(const UlpBinding *binding, UlpType type, const double 
 void ulp_estimate_refine(const UlpBinding *binding, UlpType type, double x, double got,
                          double share, UlpEstimate *estimate);
 
-/* Whether the formula is one smooth operation with no isolated special points among the floats
- * that share the sign and exponent of `x`. */
-bool ulp_binding_is_plain_at(const UlpBinding *binding, double x);
+typedef enum {
+    ULP_PLAIN,
+    ULP_PLAIN_IN_PARTS,
+    ULP_NOT_PLAIN,
+} UlpPlainness;
+
+/* Whether the formula is one smooth operation with no isolated special points from `first` out to
+ * `last`, which share their sign and exponent. */
+UlpPlainness ulp_binding_plainness(const UlpBinding *binding, double first, double last);
+
+/* As ulp_formula_operation, with the back ends' own sines, cosines and tangents by their C names.
+ */
+const char *ulp_binding_function(const UlpBinding *binding);
+
+/* Whether that is sin, cos or tan, and `x` so large that a model by its period does best. */
+bool ulp_binding_is_angle_at(const UlpBinding *binding, double x);

@@ -74,7 +74,8 @@ static void add_values(UlpResult *result, const UlpSweep *sweep)
                               : NULL,
                           ULP_KIND_COUNT, digest != NULL ? (double)sweep->different_from_cpu : NAN);
     if (sweep->exhaustive)
-        ulp_result_add_text(result, "judge", NULL, sweep->judged_on_device ? "device" : "host");
+        ulp_result_add_text(result, "judge", NULL,
+                            sweep->judged_on_host < sweep->inputs ? "device" : "host");
     /* Only on request, so that the same run otherwise gives the same report. */
     static const char *const phases[] = {"compile_seconds", "kernel_seconds", "confirm_seconds"};
     for (UlpSweepPhase phase = 0; phase < ULP_PHASE_COUNT && g_getenv("ULPSCOPE_TIMINGS") != NULL;

@@ -49,21 +49,17 @@ UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
     return rules;
 }
 
-static bool same_bound(const UlpBound *a, const UlpBound *b)
+char *ulp_rules_key(const UlpRules *rules)
 {
-    return a->defined == b->defined && a->ulps == b->ulps && a->slope == b->slope &&
-           a->absolute == b->absolute && a->relative == b->relative;
-}
-
-bool ulp_rules_agree(const UlpRules *a, const UlpRules *b)
-{
-    const UlpLimit *first = &a->limit;
-    const UlpLimit *second = &b->limit;
-    return a->flush_allowed == b->flush_allowed && a->finite_only == b->finite_only &&
-           same_bound(&first->inside, &second->inside) &&
-           same_bound(&first->outside, &second->outside) && first->low == second->low &&
-           first->high == second->high && first->relaxed == second->relaxed &&
-           first->or_formula == second->or_formula;
+    const UlpLimit *limit = &rules->limit;
+    GString *key = g_string_new(NULL);
+    g_string_printf(key, "%d %d %a %a %d %d", rules->flush_allowed, rules->finite_only, limit->low,
+                    limit->high, limit->relaxed, limit->or_formula);
+    const UlpBound *const bounds[] = {&limit->inside, &limit->outside};
+    for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++)
+        g_string_append_printf(key, " %d %a %a %a %a", bounds[i]->defined, bounds[i]->ulps,
+                               bounds[i]->slope, bounds[i]->absolute, bounds[i]->relative);
+    return g_string_free(key, FALSE);
 }
 
 void ulp_rules_set_peak(UlpRules *rules, double peak)
@@ -116,13 +112,19 @@ static bool has_subnormal_operand(const UlpRules *rules, double x)
     return false;
 }
 
+/* A function that is a little off may also fall just short of the smallest normal number. */
+double ulp_rules_flush_edge(const UlpRules *rules)
+{
+    return ulp_format(rules->type)->smallest_normal *
+           (1 + ulp_grade_threshold(rules->type, ULP_DEGRADED));
+}
+
 /* For a result that is further off than rounding explains. */
 static bool is_flushed(const UlpRules *rules, double x, double got, long double exact)
 {
     const UlpBinding *binding = rules->binding;
     const double smallest = ulp_format(rules->type)->smallest_normal;
-    /* A function that is a little off may also fall just short of the smallest normal number. */
-    if (got == 0 && fabsl(exact) < smallest * (1 + ulp_grade_threshold(rules->type, ULP_DEGRADED)))
+    if (got == 0 && fabsl(exact) < ulp_rules_flush_edge(rules))
         /* A longer formula may round to zero on the way, as log(1 + x) does. */
         return rules->flush_allowed || ulp_formula_operation(binding->formula) != NULL ||
                ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){0}, x) != 0;
@@ -142,10 +144,10 @@ static bool is_flushed(const UlpRules *rules, double x, double got, long double 
            (same_infinity || same_zero || is_near(rules->type, got, flushing));
 }
 
-static bool has_special_operand(const UlpRules *rules, double x)
+bool ulp_rules_exempt_operands(const UlpRules *rules, double x)
 {
     const UlpBinding *binding = rules->binding;
-    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+    for (size_t i = 0; rules->finite_only && i < ulp_formula_input_count(binding->formula); i++)
         if (!isfinite(i == binding->free_input ? x : binding->inputs[i]))
             return true;
     return false;
@@ -217,7 +219,7 @@ void ulp_rules_judge(const UlpRules *rules, double x, double got, long double ex
         count_oddity(tally, ULP_ODDITY_FLUSHED, &result, type);
         return;
     }
-    if (rules->finite_only && (!isfinite(due) || has_special_operand(rules, x)))
+    if ((rules->finite_only && !isfinite(due)) || ulp_rules_exempt_operands(rules, x))
         promised = false;
     if (special && !meets_at_overflow(rules, bound, &result))
         count_oddity(tally, promised ? ULP_ODDITY_SPECIAL : ULP_ODDITY_EXEMPT_SPECIAL, &result,
@@ -289,6 +291,28 @@ UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated)
                         ulp_binding_exact(rules->binding, rules->type, witness->input), &confirmed);
     }
     return confirmed;
+}
+
+bool ulp_tally_bear_out(const UlpRules *rules, const UlpTally *nominated, const UlpWitness *spot,
+                        double tolerance, UlpTally *confirmed)
+{
+    UlpTally exact = ulp_tally_confirm(rules, nominated);
+    UlpTally blind = {0};
+    ulp_rules_judge(rules, spot->input, spot->got,
+                    ulp_binding_exact(rules->binding, rules->type, spot->input), &blind);
+    const double claimed = nominated->worst[ULP_METRIC_ULP].size;
+    const double margin = tolerance * fmax(claimed, 1);
+    bool agree = spot->found && fabs(exact.worst[ULP_METRIC_ULP].size - claimed) <= margin &&
+                 blind.worst[ULP_METRIC_ULP].size <= claimed + margin &&
+                 (nominated->worst[ULP_METRIC_LIMIT].size <= 1 + tolerance ||
+                  exact.worst[ULP_METRIC_LIMIT].size >= 1);
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+        agree &=
+            (nominated->counts[oddity] > 0) == (exact.counts[oddity] + blind.counts[oddity] > 0);
+    memcpy(exact.counts, nominated->counts, sizeof exact.counts);
+    if (agree)
+        *confirmed = exact;
+    return agree;
 }
 
 const UlpWitness *ulp_tally_graded(const UlpTally *tally)

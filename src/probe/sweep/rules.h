@@ -19,8 +19,8 @@ typedef struct {
     double scaled_floor, graded_floor;
 } UlpRules;
 
-/* Whether two rules for one formula, type and device judge every result alike. */
-bool ulp_rules_agree(const UlpRules *a, const UlpRules *b);
+/* Two rules for one formula, type and device that have the same key judge every result alike. */
+char *ulp_rules_key(const UlpRules *rules);
 
 /* The floors start at 0. */
 UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
@@ -30,6 +30,12 @@ void ulp_rules_set_peak(UlpRules *rules, double peak);
 /* The documented bound where the free input is `x`, and whether the flags promise anything there.
  */
 const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised);
+
+/* Whether an operand is a NaN or an infinity that the flags exempt, where the free input is `x`. */
+bool ulp_rules_exempt_operands(const UlpRules *rules, double x);
+
+/* A zero in place of an exact value below this size may be a flush. */
+double ulp_rules_flush_edge(const UlpRules *rules);
 
 /* Adds a result to the tally. Ties go to the lowest bit pattern. */
 void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
@@ -49,6 +55,12 @@ void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type);
 
 /* The tally that MPFR gives for the same witnesses. Its counts are theirs alone. */
 UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated);
+
+/* Whether MPFR bears a device's judge out: on the size of the worst error, to `tolerance` of a ULP
+ * or of itself; on each oddity; and on `spot`, which was not picked for its error. If so, sets
+ * `confirmed`, with the judge's counts. */
+bool ulp_tally_bear_out(const UlpRules *rules, const UlpTally *nominated, const UlpWitness *spot,
+                        double tolerance, UlpTally *confirmed);
 
 /* The worse of the promised and the exempt graded errors. */
 const UlpWitness *ulp_tally_graded(const UlpTally *tally);

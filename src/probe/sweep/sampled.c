@@ -52,16 +52,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_unref)
 
 static char *batch_key(const UlpMeasure *measure, uint64_t start)
 {
-    const UlpPlan *plan = &measure->plan;
-    const UlpBinding *binding = measure->sweep->binding;
-    GString *key = g_string_new(NULL);
-    g_string_printf(key, "%d %d %d %a %a %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %zu",
-                    plan->type, plan->spacing, plan->everything, plan->low, plan->high, plan->count,
-                    start, binding->free_input);
-    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
-        g_string_append_printf(key, " %a", binding->inputs[i]);
-    g_string_append_printf(key, ":%s", ulp_formula_text(binding->formula));
-    return g_string_free(key, FALSE);
+    g_autofree char *inputs = ulp_plan_key(&measure->plan, measure->sweep->binding);
+    return g_strdup_printf("%" G_GUINT64_FORMAT " %s", start, inputs);
 }
 
 static Batch *recall(const char *key)
@@ -215,7 +207,9 @@ static const UlpSweep *find_twin(const UlpMeasure *measure)
         if (other->digest != measure->sweep->digest)
             continue;
         const UlpRules rules = ulp_rules_new(other->device, other->request, other->binding);
-        if (ulp_rules_agree(&rules, &measure->rules))
+        g_autofree char *theirs = ulp_rules_key(&rules);
+        g_autofree char *own = ulp_rules_key(&measure->rules);
+        if (g_str_equal(theirs, own))
             return other;
     }
     return NULL;

@@ -8,7 +8,7 @@ enum {
     NODES = ULP_STRIP_DEGREE + 1,
     CHECKS = 5,
     POINTS = NODES + CHECKS,
-    SMALLEST_BLOCK = 4 * ULP_STRIP,
+    SMALLEST_CANCELLING_BLOCK = 64 * ULP_STRIP,
 };
 
 /* Chebyshev's nodes, then places where the fit's error peaks. */
@@ -71,28 +71,24 @@ static bool is_all_special(const double *values)
     return true;
 }
 
-static bool fit_rotation(const char *operation, UlpStripModel *model)
+static bool fit_rotation(const UlpBinding *binding, UlpStripModel *model)
 {
     const double first = input_at(model->block, 0);
     const double step = input_at(model->block, 1) - first;
-    if ((g_strcmp0(operation, "sin") != 0 && g_strcmp0(operation, "cos") != 0 &&
-         g_strcmp0(operation, "tan") != 0) ||
-        !isfinite(first) || fabs(first) < 1)
+    if (!ulp_binding_is_angle_at(binding, first))
         return false;
     for (int i = 0; i < ULP_STRIP; i++)
         sincos(i * step, &model->sines[i], &model->cosines[i]);
-    model->operation = operation;
+    model->operation = ulp_binding_function(binding);
     model->doubt = 0x1p-50;
     return true;
 }
 
-/* Between the points, a fit says nothing of narrow features: the poles of tgamma, or whatever a
- * longer formula may have. For those it serves only where the fast reference cancels, and each
+/* Between the points, a fit says nothing of narrow features, such as a
+ * longer formula may have. There it serves only where the fast reference cancels, and each
  * input would need MPFR. */
-static bool may_fit(const UlpBinding *binding, const double *inputs, const UlpEstimate *estimates)
+static bool may_fit_formula(const UlpBinding *binding, const UlpEstimate *estimates)
 {
-    if (ulp_formula_operation(binding->formula) != NULL)
-        return ulp_binding_is_plain_at(binding, inputs[0]);
     bool cancels = true;
     for (int i = 0; i < POINTS; i++)
         cancels &= !isfinite(estimates[i].doubt) ||
@@ -104,13 +100,18 @@ bool ulp_model_fit(const UlpBinding *binding, UlpSpan block, UlpStripModel *mode
 {
     model->kind = ULP_MODEL_NONE;
     model->block = block;
-    if (block.count < SMALLEST_BLOCK)
+    if (block.count < ULP_STRIP)
         return false;
     const char *operation = ulp_formula_operation(binding->formula);
-    if (fit_rotation(operation, model)) {
+    if (fit_rotation(binding, model)) {
         model->kind = ULP_MODEL_ROTATION;
         return false;
     }
+    const bool has_halves = block.count >= 2 * ULP_STRIP;
+    const UlpPlainness plainness =
+        ulp_binding_plainness(binding, input_at(block, 0), input_at(block, block.count - 1));
+    if (operation != NULL && plainness != ULP_PLAIN)
+        return plainness == ULP_PLAIN_IN_PARTS && has_halves;
     double at[POINTS];
     double inputs[POINTS];
     UlpEstimate estimates[POINTS];
@@ -120,8 +121,8 @@ bool ulp_model_fit(const UlpBinding *binding, UlpSpan block, UlpStripModel *mode
         inputs[i] = input_at(block, offset);
     }
     ulp_binding_estimate(binding, ULP_F32, inputs, POINTS, estimates);
-    if (!may_fit(binding, inputs, estimates))
-        return operation == NULL && block.count > 16 * SMALLEST_BLOCK;
+    if (operation == NULL && !may_fit_formula(binding, estimates))
+        return block.count > SMALLEST_CANCELLING_BLOCK;
     double values[POINTS];
     for (int i = 0; i < POINTS; i++) {
         ulp_estimate_refine(binding, ULP_F32, inputs[i], NAN, point_tolerance, &estimates[i]);
@@ -132,7 +133,7 @@ bool ulp_model_fit(const UlpBinding *binding, UlpSpan block, UlpStripModel *mode
         model->kind = ULP_MODEL_SPECIAL;
     else if (fit_polynomial(at, values, model))
         model->kind = ULP_MODEL_POLYNOMIAL;
-    return model->kind == ULP_MODEL_NONE;
+    return model->kind == ULP_MODEL_NONE && has_halves;
 }
 
 static void rotate(const UlpStripModel *model, uint32_t offset, double *values)

@@ -13,9 +13,6 @@
 #define VECTOR_CODE
 #endif
 
-/* Errors this close to the worst so far are not told apart from it. */
-static const double resolution_in_ulps = 0x1p-16;
-
 static inline double least(double a, double b)
 {
     return a < b ? a : b;
@@ -40,12 +37,12 @@ static inline bool is_dull(double got, double exact, const UlpDullness *within)
     const double size = fabs(exact);
     const double unit = unit_at(size);
     const double by_ulps =
-        ((got == 0) & (size < 2.0 * FLT_MIN) ? within->zero_ulps : within->ulps) * unit;
+        (((got == 0) & (size < 2.0 * FLT_MIN)) ? within->zero_ulps : within->ulps) * unit;
     const double by_scale = least(within->scaled * greatest(size, within->scaled_floor),
                                   within->graded * greatest(size, within->graded_floor));
     const double allowed =
         least(least(by_ulps, by_scale), within->absolute + within->relative * size);
-    return (fabs(got - exact) + within->doubt <= allowed + resolution_in_ulps * unit) &
+    return (fabs(got - exact) + within->doubt <= allowed + ULP_STRIP_RESOLUTION * unit) &
            (size <= within->peak);
 }
 

@@ -9,6 +9,9 @@ enum {
     ULP_STRIP_DEGREE = 5,
 };
 
+/* In ULP: errors this close to a limit below are not told apart from it. */
+#define ULP_STRIP_RESOLUTION 0x1p-16
+
 /* An error is dull if it is within all of these, so that it can change no figure. */
 typedef struct {
     double ulps;

@@ -5,8 +5,12 @@
 
 static const UlpChoice spacings[] = {
     {"linear", N_("Even steps")}, {"bits", N_("By bit pattern")}, {0}};
-static const UlpChoice judges[] = {
-    {"auto", N_("Automatic")}, {"device", N_("The device")}, {"host", N_("The host")}, {0}};
+static const UlpChoice judges[] = {{"auto", N_("Automatic")},
+                                   {"device", N_("The device")},
+                                   {"device-f32", N_("The device, without f64")},
+                                   {"device-f64", N_("The device, with f64 only")},
+                                   {"host", N_("The host")},
+                                   {0}};
 
 const UlpParameter ulp_sweep_parameters[] = {
     {"formula", N_("Formula"), N_("A formula, or the name of a built-in one such as exp or gelu"),
@@ -26,8 +30,8 @@ const UlpParameter ulp_sweep_parameters[] = {
      N_("Scale errors by this peak, to look closer at part of an earlier sweep"),
      ULP_PARAMETER_NUMBER, .maximum = DBL_MAX, .advanced = true},
     {"judge", N_("Judge"),
-     N_("Where every input is compared with the reference (default: on a GPU with sound f64, else "
-        "on the host)"),
+     N_("Where every input is compared with the reference (default: on the device as far as it "
+        "can)"),
      ULP_PARAMETER_CHOICE, .choices = judges, .advanced = true},
     ULP_AGAINST_PARAMETERS,
     {0},
@@ -44,9 +48,7 @@ void ulp_sweep_free(UlpSweep *sweep)
     g_free(sweep);
 }
 
-/* A sweep with its request completed and its formula bound, and nothing measured. */
-static UlpSweep *sweep_new(UlpDevice *device, const UlpRequest *request, UlpPlan *plan,
-                           GError **error)
+UlpSweep *ulp_sweep_new(UlpDevice *device, const UlpRequest *request, UlpPlan *plan, GError **error)
 {
     static const UlpProbe descriptor = {
         .name = "sweep", .parameters = ulp_sweep_parameters, .takes_f16 = true};
@@ -64,33 +66,8 @@ static UlpSweep *sweep_new(UlpDevice *device, const UlpRequest *request, UlpPlan
     sweep->high = plan->high;
     sweep->by_bits = plan->spacing != ULP_SPACING_LINEAR;
     sweep->exhaustive = plan->spacing == ULP_SPACING_EVERY;
-    sweep->inputs = plan->count;
+    sweep->inputs = sweep->judged_on_host = plan->count;
     return g_steal_pointer(&sweep);
-}
-
-void ulp_sweep_prepare_all(UlpDevice *device, const GPtrArray *requests)
-{
-    g_autoptr(GPtrArray) formulas = g_ptr_array_new();
-    g_autoptr(GPtrArray) sweeps = g_ptr_array_new_with_free_func((GDestroyNotify)ulp_sweep_free);
-    for (guint i = 0; i < requests->len; i++) {
-        UlpPlan plan;
-        UlpSweep *sweep = sweep_new(device, requests->pdata[i], &plan, NULL);
-        if (sweep == NULL)
-            continue;
-        g_ptr_array_add(sweeps, sweep);
-        g_ptr_array_add(formulas, sweep->binding->formula);
-        if (ulp_plan_is_vast(&plan) && ulp_judge_suits_device(device, sweep->request))
-            ulp_judge_prepare(device, sweep->binding);
-    }
-    if (formulas->len > 0)
-        ulp_formula_prepare_all(device, formulas, requests->pdata[0]);
-}
-
-void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request)
-{
-    g_autoptr(GPtrArray) requests = g_ptr_array_new();
-    g_ptr_array_add(requests, (gpointer)request);
-    ulp_sweep_prepare_all(device, requests);
 }
 
 void ulp_measure_set_peak(UlpMeasure *measure, double peak)
@@ -120,33 +97,58 @@ static void copy_judgement(UlpSweep *sweep, const UlpSweep *twin)
     sweep->first_different = twin->first_different;
 }
 
-static bool take_measure(UlpMeasure *measure, GError **error)
+static bool build(UlpMeasure *measure, GError **error)
 {
     UlpSweep *sweep = measure->sweep;
-    GCancellable *cancellable = measure->job->cancellable;
-    g_autoptr(GTimer) timer = g_timer_new();
-    const bool compiled = sweep->device->api != ULP_API_CPU;
-    if (compiled && !ulp_formula_build(measure->device, sweep->binding->formula, sweep->request,
-                                       &measure->kernel, cancellable, error))
+    const UlpFormula *formula = sweep->binding->formula;
+    if (sweep->device->api == ULP_API_CPU) {
+        sweep->source = g_strdup("");
+        sweep->log = g_strdup("");
+        return true;
+    }
+    if (ulp_plan_is_vast(&measure->plan)) {
+        /* The first buffer starts the device, which can happen while the compiler runs. */
+        ulp_sweep_prepare(measure->device, sweep->request);
+        measure->set_inputs = ulp_measure_set_inputs(measure, error);
+        if (measure->set_inputs == NULL)
+            return false;
+    }
+    if (!ulp_formula_build(measure->device, formula, sweep->request, &measure->kernel,
+                           measure->job->cancellable, error))
         return false;
-    sweep->source = g_strdup(compiled ? ulp_program_source(measure->kernel.program) : "");
-    sweep->log = g_strdup(compiled ? ulp_program_log(measure->kernel.program) : "");
-    end_phase(sweep, ULP_PHASE_COMPILING, timer);
+    sweep->source = ulp_formula_source(measure->device, formula, sweep->request);
+    sweep->log = g_strdup(ulp_program_log(measure->kernel.program));
+    return true;
+}
 
+static bool judge_and_confirm(UlpMeasure *measure, GError **error)
+{
+    UlpSweep *sweep = measure->sweep;
+    g_autoptr(GTimer) timer = g_timer_new();
     if (!(ulp_plan_is_vast(&measure->plan) ? ulp_measure_every_input(measure, error)
                                            : ulp_measure_samples(measure, error)))
         return false;
     end_phase(sweep, ULP_PHASE_KERNELS, timer);
-    if (measure->twin != NULL) {
-        copy_judgement(sweep, measure->twin);
-        return true;
-    }
-
-    if (!ulp_columns_confirm(&measure->rules, sweep->columns, measure->detail == ULP_SWEEP_TOTALS,
-                             &sweep->total, cancellable, error))
-        return false;
-    ulp_measure_grade(measure);
+    const bool ok =
+        measure->twin != NULL ||
+        ulp_columns_confirm(&measure->rules, sweep->columns, measure->detail == ULP_SWEEP_TOTALS,
+                            &sweep->total, measure->job->cancellable, error);
     end_phase(sweep, ULP_PHASE_CONFIRMING, timer);
+    return ok;
+}
+
+static bool take_measure(UlpMeasure *measure, GError **error)
+{
+    g_autoptr(GTimer) timer = g_timer_new();
+    if (!build(measure, error))
+        return false;
+    end_phase(measure->sweep, ULP_PHASE_COMPILING, timer);
+    if (!ulp_measure_once(measure, judge_and_confirm, error))
+        return false;
+    if (measure->twin != NULL)
+        copy_judgement(measure->sweep, measure->twin);
+    else
+        ulp_measure_grade(measure);
     return true;
 }
 
@@ -154,7 +156,7 @@ static UlpSweep *run_sweep(const UlpJob *job, UlpDevice *device, const UlpReques
                            UlpSweepDetail detail, const GPtrArray *earlier, GError **error)
 {
     UlpMeasure measure = {.job = job, .device = device, .detail = detail, .earlier = earlier};
-    g_autoptr(UlpSweep) sweep = sweep_new(device, request, &measure.plan, error);
+    g_autoptr(UlpSweep) sweep = ulp_sweep_new(device, request, &measure.plan, error);
     if (sweep == NULL)
         return NULL;
     measure.sweep = sweep;
@@ -164,6 +166,7 @@ static UlpSweep *run_sweep(const UlpJob *job, UlpDevice *device, const UlpReques
     sweep->columns = g_new0(UlpTally, ULP_SWEEP_COLUMNS);
     const bool ok = take_measure(&measure, error);
     ulp_formula_kernel_clear(&measure.kernel);
+    ulp_buffer_free(measure.set_inputs);
     if (detail == ULP_SWEEP_TOTALS)
         g_clear_pointer(&sweep->columns, g_free);
     return ok ? g_steal_pointer(&sweep) : NULL;

@@ -59,9 +59,9 @@ typedef struct {
     double low, high;
     bool by_bits;
     bool exhaustive;
-    bool judged_on_device; /* at least in part */
     uint64_t inputs;
-    double peak; /* the largest |exact| that is finite in the type */
+    uint64_t judged_on_host; /* of those */
+    double peak;             /* the largest |exact| that is finite in the type */
 
     UlpTally total;
     UlpTally *columns; /* ULP_SWEEP_COLUMNS of them, along the range; NULL if not asked for */
@@ -110,9 +110,9 @@ UlpSweep *ulp_sweep_measure_again(const UlpJob *job, UlpDevice *device, const Ul
 /* Starts the builds for that without waiting. */
 void ulp_sweep_prepare(UlpDevice *device, const UlpRequest *request);
 
-/* The same for many requests (UlpRequest) with the same flags, FMA setting and type, which share
- * one program. */
-void ulp_sweep_prepare_all(UlpDevice *device, const GPtrArray *requests);
+/* The same for many requests (UlpRequest), in about as many `programs`. Only those with the same
+ * flags, FMA setting and type can share one. */
+void ulp_sweep_prepare_all(UlpDevice *device, const GPtrArray *requests, unsigned programs);
 
 void ulp_sweep_free(UlpSweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpSweep, ulp_sweep_free)

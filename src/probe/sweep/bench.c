@@ -1,0 +1,173 @@
+#include "probe/sweep/bench.h"
+
+#include "probe/sweep/reference.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double needed_share = 0x1p-10;
+
+static bool is_cancelled(const UlpBench *bench)
+{
+    return g_cancellable_is_cancelled(bench->measure->job->cancellable);
+}
+
+static void judge_one(UlpBench *bench, double x, double got, UlpEstimate exact, UlpTally *tally)
+{
+    const UlpRules *rules = &bench->measure->rules;
+    ulp_estimate_refine(rules->binding, ULP_F32, x, got, needed_share, &exact);
+    ulp_rules_judge(rules, x, got, exact.value, tally);
+    if (isfinite((float)exact.value))
+        bench->peak = fmax(bench->peak, fabs((double)exact.value));
+}
+
+/* Judges the results that `chosen` marks, or all if it is NULL. */
+static void judge_exactly(UlpBench *bench, uint32_t first_bits, const float *got, size_t count,
+                          const bool *chosen, UlpTally *tally)
+{
+    double inputs[ULP_STRIP];
+    double outputs[ULP_STRIP];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (chosen == NULL || chosen[i]) {
+            inputs[kept] = ulp_from_bits(ULP_F32, first_bits + i);
+            outputs[kept++] = got[i];
+        }
+    }
+    UlpEstimate estimates[ULP_STRIP];
+    if (kept > 0)
+        ulp_binding_estimate(bench->measure->rules.binding, ULP_F32, inputs, kept, estimates);
+    for (size_t i = 0; i < kept; i++)
+        judge_one(bench, inputs[i], outputs[i], estimates[i], tally);
+}
+
+static double worst_size(const UlpBench *bench, UlpMetric metric)
+{
+    /* A hair above, or a long run of equal errors would all be notable. */
+    const UlpWitness *worst = &bench->tally.worst[metric];
+    return worst->found ? worst->size * (1 + 0x1p-30) : -1;
+}
+
+/* False for a strip that crosses the edge of the limit's domain. */
+static bool find_dullness(const UlpBench *bench, uint32_t first_bits, UlpDullness *within)
+{
+    const UlpRules *rules = &bench->measure->rules;
+    const double x = ulp_from_bits(ULP_F32, first_bits);
+    bool promised = true;
+    const UlpBound *bound = ulp_rules_bound(rules, x, &promised);
+    if (bound !=
+        ulp_rules_bound(rules, ulp_from_bits(ULP_F32, first_bits + ULP_STRIP - 1), &promised))
+        return false;
+    const bool is_exempt = !promised || !bench->tally.worst[ULP_METRIC_GRADED].found;
+    *within = (UlpDullness){
+        .ulps = worst_size(bench, ULP_METRIC_ULP),
+        .scaled = worst_size(bench, ULP_METRIC_SCALED),
+        .scaled_floor = rules->scaled_floor,
+        .graded = worst_size(bench, is_exempt ? ULP_METRIC_EXEMPT : ULP_METRIC_GRADED),
+        .graded_floor = rules->graded_floor,
+        .absolute = DBL_MAX,
+        .peak = fmin(bench->peak * (1 + 0x1p-20), FLT_MAX)};
+    const double used = worst_size(bench, ULP_METRIC_LIMIT);
+    if (bound->defined && !is_exempt && bound->absolute + bound->relative > 0) {
+        within->absolute = used * bound->absolute;
+        within->relative = used * bound->relative;
+    } else if (bound->defined && !is_exempt) {
+        within->ulps = fmin(
+            within->ulps, used * (double)(ulp_limit_allowance(&rules->limit, bound, ULP_F32, x, 1) /
+                                          FLT_EPSILON));
+    }
+    /* Flushes are counted, so none may hide within the resolution. */
+    within->zero_ulps = fmin(within->ulps, rules->flush_tolerance - ULP_STRIP_RESOLUTION);
+    if (ulp_is_subnormal(ULP_F32, x) || x == 0)
+        within->ulps = within->zero_ulps;
+    return true;
+}
+
+/* The reference itself, input by input. What it cannot resolve becomes notable. */
+static void estimate_strip(const UlpBench *bench, uint32_t first_bits, const float *got,
+                           double *values)
+{
+    double inputs[ULP_STRIP];
+    UlpEstimate estimates[ULP_STRIP];
+    for (uint32_t i = 0; i < ULP_STRIP; i++)
+        inputs[i] = ulp_from_bits(ULP_F32, first_bits + i);
+    const UlpBinding *binding = bench->measure->rules.binding;
+    ulp_binding_estimate(binding, ULP_F32, inputs, ULP_STRIP, estimates);
+    for (size_t i = 0; i < ULP_STRIP; i++) {
+        if (!(estimates[i].doubt <= fabsl(estimates[i].value) * 0x1p-40))
+            ulp_estimate_refine(binding, ULP_F32, inputs[i], got[i], needed_share, &estimates[i]);
+        values[i] = (double)estimates[i].value;
+    }
+}
+
+static void judge_strip(UlpBench *bench, uint32_t offset, const float *got)
+{
+    const UlpStripModel *model = &bench->model;
+    const uint32_t first_bits = model->block.first_bits + offset;
+    if (model->kind == ULP_MODEL_SPECIAL && ulp_strip_is_all(got, (float)model->special))
+        return;
+    UlpDullness within;
+    if (!find_dullness(bench, first_bits, &within)) {
+        judge_exactly(bench, first_bits, got, ULP_STRIP, NULL, &bench->tally);
+        return;
+    }
+    double values[ULP_STRIP];
+    if (model->kind == ULP_MODEL_NONE) {
+        estimate_strip(bench, first_bits, got, values);
+    } else {
+        ulp_model_values(model, offset, values);
+        within.doubt = model->kind == ULP_MODEL_SPECIAL ? 0 : model->doubt;
+    }
+    bool notable[ULP_STRIP];
+    if (!ulp_strip_screen(got, values, &within, notable))
+        return;
+    if (ulp_formula_operation(bench->measure->rules.binding->formula) != NULL) {
+        judge_exactly(bench, first_bits, got, ULP_STRIP, notable, &bench->tally);
+        return;
+    }
+    /* A longer formula's values have cost MPFR already, and would cost it again for each input. */
+    for (uint32_t i = 0; i < ULP_STRIP; i++)
+        if (notable[i])
+            judge_one(bench, ulp_from_bits(ULP_F32, first_bits + i), got[i],
+                      (UlpEstimate){values[i], 0}, &bench->tally);
+}
+
+static void judge_block(UlpBench *bench, UlpSpan block, const float *got)
+{
+    if (ulp_model_fit(bench->measure->rules.binding, block, &bench->model)) {
+        const uint32_t half = block.count / 2 / ULP_STRIP * ULP_STRIP;
+        judge_block(bench, (UlpSpan){block.first_bits, half}, got);
+        judge_block(bench, (UlpSpan){block.first_bits + half, block.count - half}, got + half);
+        return;
+    }
+    uint32_t offset = 0;
+    for (; offset + ULP_STRIP <= block.count; offset += ULP_STRIP) {
+        if (is_cancelled(bench))
+            return;
+        judge_strip(bench, offset, got + offset);
+    }
+    judge_exactly(bench, block.first_bits + offset, got + offset, block.count - offset, NULL,
+                  &bench->tally);
+}
+
+/* Where an error grows steadily, every result would beat the one before. A look ahead at a few of
+ * them sets the bar first; their oddities are counted when their turn comes. */
+static void look_ahead(UlpBench *bench, UlpSpan piece, const float *got)
+{
+    enum {
+        LOOKS = 16
+    };
+    UlpTally seen = {0};
+    for (uint32_t look = 0; look <= LOOKS; look++) {
+        const uint32_t offset = (uint32_t)((uint64_t)(piece.count - 1) * look / LOOKS);
+        judge_exactly(bench, piece.first_bits + offset, got + offset, 1, NULL, &seen);
+    }
+    memset(seen.counts, 0, sizeof seen.counts);
+    ulp_tally_merge(&bench->tally, &seen, ULP_F32);
+}
+
+void ulp_bench_judge(UlpBench *bench, UlpSpan span, const float *got)
+{
+    look_ahead(bench, span, got);
+    judge_block(bench, span, got);
+}

@@ -1,0 +1,21 @@
+/* The exact value over a piece, in the form that kernels/screen-model.h evaluates. */
+#pragma once
+
+#include "probe/sweep/pieces.h"
+
+typedef enum {
+    ULP_FIT_DONE,
+    ULP_FIT_TRY_HALVES,
+    ULP_FIT_NONE,
+} UlpFit;
+
+/* Bounds on the exact value. For a special piece, both are that NaN or infinity. */
+typedef struct {
+    double least, most;
+} UlpExtent;
+
+/* Sets the model's kind, scales and terms for a span whose count is a power of two. */
+UlpFit ulp_piece_fit(const UlpBinding *binding, UlpSpan span, ScreenPiece *model,
+                     UlpExtent *extent);
+
+Pair ulp_pair_of(double value);

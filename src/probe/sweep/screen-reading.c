@@ -1,0 +1,137 @@
+/* From the screen's records to columns that MPFR bears out. */
+#include "base/parallel.h"
+#include "probe/sweep/reference.h"
+#include "probe/sweep/screen-layout.h"
+
+#include <math.h>
+
+enum {
+    RECORDS_AT_ONCE = (2 << 20) / sizeof(ScreenRecord),
+};
+
+/* Four times what the models may be off by. */
+static const double tolerance_in_ulps = 0x1p-15;
+
+typedef struct {
+    bool is_screened;
+    UlpTally nominated;
+    UlpWitness spot, summit, odd;
+} Column;
+
+typedef struct {
+    const UlpMeasure *measure;
+    UlpUnsettled *unsettled;
+    Column columns[ULP_SWEEP_COLUMNS];
+} Reading;
+
+/* Tiles come in the order of their bits, so the first of equals stays. */
+static void keep_greater(UlpWitness *kept, const ScreenTile *tile, const ScreenFind *find,
+                         double size)
+{
+    if (find->size >= 0 && (!kept->found || size > kept->size))
+        *kept = (UlpWitness){true, ulp_from_bits(ULP_F32, tile->first_bits + find->index),
+                             ulp_from_bits(ULP_F32, find->got_bits), NAN, size};
+}
+
+/* A record that the kernel left unwritten is poison, and fails this. */
+static bool is_plausible(const ScreenTile *tile, const ScreenRecord *record)
+{
+    bool plausible = record->flushed <= tile->count && record->finds[FIND_SPOT].size >= 0;
+    for (size_t which = 0; which < FIND_COUNT; which++)
+        plausible &= record->finds[which].index < tile->count;
+    return plausible;
+}
+
+static void read_record(Reading *reading, const UlpPiece *piece, const ScreenTile *tile,
+                        const ScreenRecord *record)
+{
+    Column *column = &reading->columns[piece->column];
+    const ScreenFind *finds = record->finds;
+    const bool plausible = is_plausible(tile, record);
+    if (plausible)
+        keep_greater(&column->odd, tile, &finds[FIND_ODD], 0);
+    /* No result of an ordinary piece can be neither measured, nor flushed, nor odd. */
+    const bool is_empty = piece->model.kind != PIECE_SPECIAL && finds[FIND_ULP].size < 0 &&
+                          record->flushed < tile->count;
+    if (!plausible || is_empty || finds[FIND_ODD].size >= 0 ||
+        finds[FIND_ULP].size > piece->most_ulps) {
+        ulp_unsettled_add(reading->unsettled, piece->column,
+                          (UlpSpan){tile->first_bits, tile->count});
+        return;
+    }
+    column->is_screened = true;
+    UlpTally *tally = &column->nominated;
+    UlpWitness *const kept[] = {
+        [FIND_ULP] = &tally->worst[ULP_METRIC_ULP],
+        [FIND_SCALED] = &tally->worst[ULP_METRIC_SCALED],
+        [FIND_GRADED] = &tally->worst[piece->promised ? ULP_METRIC_GRADED : ULP_METRIC_EXEMPT],
+        [FIND_LIMIT] = &tally->worst[ULP_METRIC_LIMIT],
+        [FIND_PEAK] = &column->summit};
+    for (size_t which = 0; which < G_N_ELEMENTS(kept); which++) {
+        const ScreenFind *find =
+            &finds[which == FIND_LIMIT && !piece->model.bound_varies ? FIND_ULP : which];
+        if (which != FIND_LIMIT || piece->factors[which] > 0)
+            keep_greater(kept[which], tile, find, find->size * piece->factors[which]);
+    }
+    keep_greater(&tally->first[ULP_ODDITY_FLUSHED], tile, &finds[FIND_FLUSHED], 0);
+    tally->counts[ULP_ODDITY_FLUSHED] += record->flushed;
+    keep_greater(&column->spot, tile, &finds[FIND_SPOT], tile->first_bits / 256 * 2654435761U);
+}
+
+static bool read_records(Reading *reading, const UlpScreenLayout *layout, UlpBuffer *buffer,
+                         GError **error)
+{
+    g_autofree ScreenRecord *records = g_new(ScreenRecord, RECORDS_AT_ONCE);
+    for (size_t done = 0; done < layout->tiles->len; done += RECORDS_AT_ONCE) {
+        const size_t count = MIN(layout->tiles->len - done, RECORDS_AT_ONCE);
+        if (!ulp_buffer_read(buffer, done * sizeof *records, count * sizeof *records, records,
+                             reading->measure->job->cancellable, error))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            const ScreenTile *tile = &g_array_index(layout->tiles, ScreenTile, done + i);
+            const UlpPiece *piece = &g_array_index(layout->pieces, UlpPiece, tile->piece);
+            if (piece->model.kind != PIECE_SKIPPED)
+                read_record(reading, piece, tile, &records[i]);
+        }
+    }
+    return true;
+}
+
+static bool confirm_column(size_t index, gpointer context, GError **error G_GNUC_UNUSED)
+{
+    Reading *reading = context;
+    const UlpMeasure *measure = reading->measure;
+    Column *column = &reading->columns[index];
+    reading->unsettled->odd[index] = column->odd;
+    if (column->is_screened &&
+        !ulp_tally_bear_out(&measure->rules, &column->nominated, &column->spot, tolerance_in_ulps,
+                            &measure->sweep->columns[index])) {
+        column->summit = (UlpWitness){0};
+        ulp_unsettled_drop(reading->unsettled, index);
+        ulp_unsettled_add(reading->unsettled, index, ulp_plan_span(&measure->plan, index));
+    }
+    return true;
+}
+
+bool ulp_screen_read(const UlpMeasure *measure, const UlpScreenLayout *layout, UlpBuffer *records,
+                     UlpUnsettled *unsettled, double *peak, GError **error)
+{
+    g_autofree Reading *reading = g_new0(Reading, 1);
+    reading->measure = measure;
+    reading->unsettled = unsettled;
+    for (guint i = 0; i < layout->pieces->len; i++) {
+        const UlpPiece *piece = &g_array_index(layout->pieces, UlpPiece, i);
+        if (piece->model.kind == PIECE_SKIPPED)
+            ulp_unsettled_add(unsettled, piece->column, piece->span);
+    }
+    if (!read_records(reading, layout, records, error) ||
+        !ulp_parallel_for(ULP_SWEEP_COLUMNS, 0, confirm_column, reading, measure->job->cancellable,
+                          error))
+        return false;
+    UlpWitness summit = {0};
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++)
+        if (reading->columns[column].summit.size > summit.size)
+            summit = reading->columns[column].summit;
+    ulp_measure_raise_peak(measure, &summit, peak);
+    return true;
+}

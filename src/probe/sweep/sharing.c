@@ -1,0 +1,72 @@
+/* Within one run, sweeps that must come out alike are measured once: a flag often leaves a kernel's
+ * machine code as it was, and the CPU's side is the same for all flags. */
+#include "probe/sweep/measure.h"
+
+typedef struct {
+    UlpTally total;
+    UlpTally columns[ULP_SWEEP_COLUMNS];
+    double peak;
+    uint64_t judged_on_host;
+    uint64_t digest;
+    uint64_t different_from_cpu;
+    UlpWitness first_different;
+} Shared;
+
+/* NULL unless the code that runs is known to the bit. */
+static char *key_of(const UlpMeasure *measure)
+{
+    const UlpSweep *sweep = measure->sweep;
+    g_autofree char *code =
+        sweep->device->api == ULP_API_CPU
+            ? g_strdup_printf("%d", sweep->request->fma)
+            : ulp_program_kernel_digest(measure->kernel.program, measure->kernel.name);
+    if (code == NULL || measure->job->memo == NULL || measure->earlier != NULL)
+        return NULL;
+    g_autofree char *inputs = ulp_plan_key(&measure->plan, sweep->binding);
+    g_autofree char *rules = ulp_rules_key(&measure->rules);
+    const char *peak = ulp_request_get(sweep->request, "peak");
+    const char *judge = ulp_request_get(sweep->request, "judge");
+    return g_strdup_printf("%s %s %d %s %s %s %s", sweep->device->id, code, measure->detail,
+                           peak != NULL ? peak : "", judge != NULL ? judge : "", rules, inputs);
+}
+
+static void take(UlpMeasure *measure, const Shared *shared)
+{
+    UlpSweep *sweep = measure->sweep;
+    sweep->total = shared->total;
+    memcpy(sweep->columns, shared->columns, sizeof shared->columns);
+    ulp_measure_set_peak(measure, shared->peak);
+    sweep->judged_on_host = shared->judged_on_host;
+    sweep->digest = shared->digest;
+    sweep->different_from_cpu = shared->different_from_cpu;
+    sweep->first_different = shared->first_different;
+}
+
+static GBytes *give(const UlpSweep *sweep)
+{
+    Shared *shared = g_new(Shared, 1);
+    shared->total = sweep->total;
+    memcpy(shared->columns, sweep->columns, sizeof shared->columns);
+    shared->peak = sweep->peak;
+    shared->judged_on_host = sweep->judged_on_host;
+    shared->digest = sweep->digest;
+    shared->different_from_cpu = sweep->different_from_cpu;
+    shared->first_different = sweep->first_different;
+    return g_bytes_new_take(shared, sizeof *shared);
+}
+
+bool ulp_measure_once(UlpMeasure *measure, UlpMeasuring measuring, GError **error)
+{
+    g_autofree char *key = key_of(measure);
+    if (key == NULL)
+        return measuring(measure, error);
+    g_autoptr(GBytes) shared = ulp_memo_claim(measure->job->memo, key);
+    if (shared != NULL) {
+        take(measure, g_bytes_get_data(shared, NULL));
+        return true;
+    }
+    if (measuring(measure, error))
+        shared = give(measure->sweep);
+    ulp_memo_settle(measure->job->memo, key, shared);
+    return shared != NULL;
+}

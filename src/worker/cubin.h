@@ -1,0 +1,8 @@
+#pragma once
+
+#include <glib.h>
+
+/* A line "NAME DIGEST" for each kernel of a CUBIN, covering its machine code and all data that it
+ * could read, but neither its name nor the options that made it. NULL if the image is not
+ * understood. */
+char *cubin_digests(const char *image, size_t size);

@@ -1,0 +1,175 @@
+/* Each fast judge against MPFR at every input of a range, and against the others at all 2^32. */
+#include "base/parallel.h"
+#include "probe/formula-kernel.h"
+#include "probe/sweep/plan.h"
+#include "probe/sweep/reference.h"
+#include "probe/sweep/rules.h"
+#include "sweeps.h"
+
+#include <math.h>
+
+/* The plain path: the device's result and MPFR's, input by input. */
+typedef struct {
+    UlpDevice *device;
+    const UlpSweep *sweep;
+    UlpPlan plan;
+    UlpRules rules;
+    UlpTally columns[ULP_SWEEP_COLUMNS];
+} Plain;
+
+static bool judge_plainly(size_t column, gpointer context, GError **error)
+{
+    Plain *plain = context;
+    const UlpSweep *sweep = plain->sweep;
+    const UlpSpan span = ulp_plan_span(&plain->plan, column);
+    g_autofree double *inputs = g_new(double, span.count);
+    g_autofree double *outputs = g_new(double, span.count);
+    for (uint32_t i = 0; i < span.count; i++)
+        inputs[i] = ulp_from_bits(ULP_F32, span.first_bits + i);
+    g_autofree double *rows = ulp_binding_rows(sweep->binding, inputs, span.count);
+    if (!ulp_formula_run(plain->device, sweep->binding->formula, sweep->request, rows, span.count,
+                         outputs, NULL, NULL, error))
+        return false;
+    for (uint32_t i = 0; i < span.count; i++)
+        ulp_rules_judge(&plain->rules, inputs[i], outputs[i],
+                        ulp_binding_exact(sweep->binding, ULP_F32, inputs[i]),
+                        &plain->columns[column]);
+    return true;
+}
+
+/* The judges resolve 2^-16 ULP, on each side. */
+static double resolution_of(const UlpSweep *sweep, UlpMetric metric, const UlpWitness *worst)
+{
+    if (metric == ULP_METRIC_ULP || metric == ULP_METRIC_LIMIT)
+        return 0x1p-15;
+    const double floor =
+        metric == ULP_METRIC_SCALED ? ulp_scaled_floor(sweep->peak) : ulp_graded_floor(sweep->peak);
+    return (double)(0x1p-15 * ulp_unit(ULP_F32, worst->exact) / fmaxl(fabsl(worst->exact), floor));
+}
+
+static void assert_same_tally(const UlpSweep *sweep, const UlpTally *fast, const UlpTally *plain)
+{
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++) {
+        g_assert_cmpuint(fast->counts[oddity], ==, plain->counts[oddity]);
+        g_assert_true(ulp_same(fast->first[oddity].input, plain->first[oddity].input));
+    }
+    for (UlpMetric metric = 0; metric < ULP_METRIC_COUNT; metric++) {
+        const UlpWitness *due = &plain->worst[metric];
+        const UlpWitness *found = &fast->worst[metric];
+        const double resolution =
+            resolution_of(sweep, metric, found->size > due->size ? found : due);
+        g_assert_true(found->found == due->found);
+        if (due->found && !(fabs(found->size - due->size) <= resolution + 1e-6 * due->size))
+            g_error("metric %d: %.9g at %a, and not %.9g at %a", metric, found->size, found->input,
+                    due->size, due->input);
+    }
+}
+
+static void assert_same_columns(const UlpSweep *sweep, const UlpTally *columns)
+{
+    UlpTally total = {0};
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
+        assert_same_tally(sweep, &sweep->columns[column], &columns[column]);
+        ulp_tally_merge(&total, &columns[column], ULP_F32);
+    }
+    assert_same_tally(sweep, &sweep->total, &total);
+}
+
+static const char *relaxed_flags(const UlpDevice *device)
+{
+    return ulp_device_info(device)->api == ULP_API_CUDA
+               ? "--use_fast_math"
+               : "-cl-fast-relaxed-math -cl-denorms-are-zero";
+}
+
+typedef struct {
+    const char *name;
+    const char *formula;
+    const char *range;
+    const char *binades; /* the whole ones around it, for a host that has the cores */
+    bool relaxed;
+} Stretch;
+
+static const Stretch stretches[] = {
+    {"subnormal-inputs", "sqrt(x)", "-0x1p-140:0x1.fffffep-127", NULL, false},
+    {"flushed-inputs", "sqrt(x)", "-0x1p-140:0x1p-128", "-0x1p-126:0x1p-126", true},
+    {"subnormal-results", "exp(x)", "-104:-87", "-128:-64", false},
+    {"flushed-results", "exp(x)", "-95:-86", "-128:-64", true},
+    {"least-flush", "x*y, y=0x1.8p-30", "0x1.4p-121:0x1.7p-121", "0x1p-121:0x1p-120", true},
+    {"overflow", "exp(x)", "84:94", "64:128", false},
+    {"zero", "log(x)", "0.95:1.05", "0.5:2", true},
+    {"whole-binade", "1/x", "0x1p+127:inf", NULL, false},
+    {"pole", "tan(x)", "1.5:1.65", "1:2", false},
+    {"huge-angle", "sin(x)", "1e10:1.12e10", "0x1p+127:inf", false},
+    {"edge-of-domain", "cos(x)", "3:3.3", "2:4", true},
+    {"power-of-two", "sin(x)", "0x1.ep-13:0x1.1p-12", "0x1p-13:0x1p-11", false},
+    {"poles", "tgamma(x)", "-5.25:-4.7", "-4:-2", false},
+    {"whole-numbers", "tgamma(x)", "-2.2e6:-1.98e6", NULL, false},
+    {"cancellation", "(1 + x) - 1", "1e-20:1.1e-20", NULL, false},
+};
+
+static void check_stretch(UlpDevice *device, const Stretch *stretch)
+{
+    const char *flags = stretch->relaxed ? relaxed_flags(device) : "";
+    const bool has_cores = g_get_num_processors() >= 8 || g_test_thorough();
+    const char *range = has_cores && stretch->binades != NULL ? stretch->binades : stretch->range;
+    g_test_message("%s, %s", stretch->name, range);
+    g_autoptr(UlpSweep) on_host = test_every_input(device, flags, stretch->formula, range, "host");
+    g_autoptr(UlpSweep) in_f32 =
+        test_every_input(device, flags, stretch->formula, range, "device-f32");
+    g_autoptr(UlpSweep) in_f64 =
+        test_every_input(device, flags, stretch->formula, range, "device-f64");
+    const bool cancels = g_str_equal(stretch->name, "cancellation");
+    /* The models are too coarse where all values are below the least subnormal. */
+    const bool has_no_model = cancels || on_host->peak < 0x1p-148;
+    g_assert_cmpuint(on_host->inputs, >, 1 << 20);
+    g_assert_cmpuint(on_host->judged_on_host, ==, on_host->inputs);
+    g_assert_true(has_no_model == (in_f32->judged_on_host > on_host->inputs / 4));
+    g_assert_true(cancels == (in_f64->judged_on_host == on_host->inputs));
+
+    g_autofree Plain *plain = g_new0(Plain, 1);
+    plain->device = device;
+    plain->sweep = on_host;
+    plain->rules = ulp_rules_new(on_host->device, on_host->request, on_host->binding);
+    ulp_rules_set_peak(&plain->rules, on_host->peak);
+    g_assert_true(ulp_plan_read(on_host->request, on_host->binding, &plain->plan, NULL));
+    g_assert_true(ulp_parallel_for(ULP_SWEEP_COLUMNS, 0, judge_plainly, plain, NULL, NULL));
+    assert_same_columns(in_f32, plain->columns);
+    assert_same_columns(in_f64, plain->columns);
+    assert_same_columns(on_host, plain->columns);
+}
+
+static void test_against_mpfr(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(stretches); i++)
+        check_stretch(device, &stretches[i]);
+}
+
+/* The screen's models and the device's own f64 functions share nothing. */
+static void test_against_each_other(UlpDevice *device, TestBackEnd back_end)
+{
+    for (const UlpCatalogueEntry *entry = ulp_catalogue(); entry->name != NULL; entry++) {
+        g_autoptr(UlpFormula) formula = ulp_formula_parse(entry->formula, NULL);
+        if (ulp_formula_operation(formula) == NULL || !ulp_formula_is_smooth(formula))
+            continue;
+        for (int relaxed = 0; relaxed < (back_end == TEST_CUDA ? 2 : 1); relaxed++) {
+            const char *flags = relaxed ? relaxed_flags(device) : "";
+            g_test_message("%s %s", entry->name, flags);
+            g_autoptr(UlpSweep) screened =
+                test_every_input(device, flags, entry->name, "all", "auto");
+            g_autoptr(UlpSweep) in_f64 =
+                test_every_input(device, flags, entry->name, "all", "device-f64");
+            g_assert_cmpfloat_with_epsilon(screened->peak, in_f64->peak, 1e-6 * in_f64->peak);
+            assert_same_columns(screened, in_f64->columns);
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    const TestBackEnd gpus = TEST_NVIDIA_OPENCL | TEST_CUDA;
+    test_add_on_devices("/judges/against-mpfr", TEST_INTEL | gpus, test_against_mpfr);
+    test_add_on_devices("/judges/against-each-other", gpus, test_against_each_other);
+    return g_test_run();
+}
