@@ -150,7 +150,8 @@ int main(int argc, char **argv)
                         fast_math_has_its_row);
     test_add_on_devices("/check/match", TEST_INTEL | TEST_NVIDIA_OPENCL | TEST_CUDA,
                         match_takes_the_fewest_changes);
-    test_add_on_devices("/check/every-input", TEST_CUDA, a_fast_gpu_gets_every_input);
+    test_add_on_devices("/check/every-input", TEST_CUDA | TEST_NVIDIA_OPENCL,
+                        a_fast_gpu_gets_every_input);
     test_add_on_devices("/check/replay", TEST_INTEL, replay_repeats_it);
     test_add_on_devices("/check/bad-input", TEST_POCL, bad_input_is_named);
     return g_test_run();

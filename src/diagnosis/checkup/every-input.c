@@ -4,9 +4,12 @@
 
 #include <math.h>
 
-/* What the trial may take: to build its kernels, and then for every input of one function. */
+/* What the trial may take to build its kernels. */
 static const double most_build_seconds = 1.5;
-static const double most_trial_seconds = 0.5;
+
+/* A CPU driver's cores take about this long between them for a function. Where that cannot fit,
+ * the trial would only cost time. */
+static const double core_seconds = 16;
 
 static void mark_needles(const UlpRow *row, const GPtrArray *subjects)
 {
@@ -54,12 +57,14 @@ static double time_sweep(const UlpLab *lab, UlpRequest *request, const char *ran
 
 static bool fits(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects, double seconds)
 {
+    const UlpDeviceInfo *info = lab->info;
+    if (!info->gpu && (info->api != ULP_API_OPENCL ||
+                       core_seconds * subjects->len > seconds * (double)info->compute_units))
+        return false;
     g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
-    const double build = time_sweep(lab, request, "1:4", fmin(most_build_seconds, seconds));
-    /* OpenCL drivers may build one program at a time, and each function needs one more. */
-    const double builds = lab->info->api == ULP_API_OPENCL ? build * subjects->len : build;
-    return builds < seconds &&
-           builds + time_sweep(lab, request, "all", most_trial_seconds) * subjects->len < seconds;
+    const double left =
+        seconds - time_sweep(lab, request, "1:1.25", fmin(most_build_seconds, seconds));
+    return left > 0 && !isnan(time_sweep(lab, request, "all", left / subjects->len));
 }
 
 bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error)

@@ -170,7 +170,7 @@ static bool measure_every_input(UlpExamination *self, GError **error)
     if (ulp_request_is(self->request, "inputs", "every") || self->scope->exhausted->len > 0)
         measured =
             ulp_every_input_measure(self->lab, self->in_force, self->scope->exhausted, error);
-    else if (ulp_request_is(self->request, "inputs", "auto") && self->lab->info->gpu)
+    else if (ulp_request_is(self->request, "inputs", "auto"))
         measured = ulp_every_input_if_quick(self->lab, self->in_force,
                                             fmax(prompt_seconds - elapsed(self), elapsed(self) / 4),
                                             error);
