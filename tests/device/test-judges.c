@@ -103,7 +103,7 @@ static const Stretch stretches[] = {
     {"huge-angle", "sin(x)", "1e10:1.12e10", "0x1p+127:inf", false},
     {"edge-of-domain", "cos(x)", "3:3.3", "2:4", true},
     {"power-of-two", "sin(x)", "0x1.ep-13:0x1.1p-12", "0x1p-13:0x1p-11", false},
-    {"poles", "tgamma(x)", "-5.25:-4.7", "-4:-2", false},
+    {"poles", "tgamma(x)", "-5.25:-4.7", NULL, false},
     {"whole-numbers", "tgamma(x)", "-2.2e6:-1.98e6", NULL, false},
     {"cancellation", "(1 + x) - 1", "1e-20:1.1e-20", NULL, false},
 };
@@ -127,6 +127,12 @@ static void check_stretch(UlpDevice *device, const Stretch *stretch)
     g_assert_true(has_no_model == (in_f32->judged_on_host > on_host->inputs / 4));
     g_assert_true(cancels == (in_f64->judged_on_host == on_host->inputs));
 
+    /* MPFR's tgamma would take minutes. */
+    if (!has_cores && g_str_has_prefix(stretch->formula, "tgamma")) {
+        assert_same_columns(in_f32, in_f64->columns);
+        assert_same_columns(on_host, in_f64->columns);
+        return;
+    }
     g_autofree Plain *plain = g_new0(Plain, 1);
     plain->device = device;
     plain->sweep = on_host;

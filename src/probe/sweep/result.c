@@ -13,11 +13,13 @@ static char *sweep_title(const UlpSweep *sweep)
     const UlpType type = sweep->request->type;
     g_autoptr(GString) subject = g_string_new(ulp_formula_text(binding->formula));
     g_string_replace(subject, "\n", "; ", 0);
+    size_t set = 0;
     for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
         if (i != binding->free_input)
-            g_string_append_printf(subject, ", %s = %s",
+            g_string_append_printf(subject, set++ == 0 ? " (%s = %s" : ", %s = %s",
                                    ulp_formula_input_name(binding->formula, i),
                                    ulp_decimal(type, binding->inputs[i]).text);
+    g_string_append(subject, set > 0 ? ")" : "");
     if (isinf(sweep->low) && isinf(sweep->high))
         return g_strdup_printf(sweep->exhaustive ? _("%s for every %s") : _("%s across all of %s"),
                                subject->str, ulp_format(type)->name);
