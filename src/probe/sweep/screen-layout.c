@@ -72,17 +72,21 @@ static void add_tiles(UlpScreenLayout *layout, size_t width)
 
 bool ulp_screen_lay_out(const UlpMeasure *measure, UlpScreenLayout *layout, GError **error)
 {
-    *layout = (UlpScreenLayout){g_array_new(FALSE, FALSE, sizeof(UlpPiece)),
-                                g_array_new(FALSE, FALSE, sizeof(ScreenTile)),
-                                g_array_new(FALSE, FALSE, sizeof(UlpScreenLaunch)), 0};
     Cuts cuts = {.measure = measure};
     const bool ok =
         ulp_parallel_for(ULP_SWEEP_COLUMNS, 0, cut_column, &cuts, measure->job->cancellable, error);
     g_autoptr(GPtrArray) columns = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++)
-        if (cuts.columns[column] != NULL)
+    guint piece_count = 0;
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
+        if (cuts.columns[column] != NULL) {
             g_ptr_array_add(columns, cuts.columns[column]);
+            piece_count += cuts.columns[column]->len;
+        }
+    }
     g_ptr_array_sort(columns, compare_columns);
+    *layout = (UlpScreenLayout){g_array_sized_new(FALSE, FALSE, sizeof(UlpPiece), piece_count),
+                                g_array_new(FALSE, FALSE, sizeof(ScreenTile)),
+                                g_array_new(FALSE, FALSE, sizeof(UlpScreenLaunch)), 0};
     for (guint i = 0; i < columns->len; i++) {
         const GArray *pieces = columns->pdata[i];
         g_array_append_vals(layout->pieces, pieces->data, pieces->len);
