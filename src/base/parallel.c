@@ -1,6 +1,12 @@
 #include "base/parallel.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
+
+enum {
+    /* Nested loops make many threads. With an arena each, they would keep twice the memory. */
+    MOST_ARENAS = 8,
+};
 
 typedef struct {
     size_t count;
@@ -56,6 +62,9 @@ static GThreadPool *shared_pool(void)
 {
     static GThreadPool *pool;
     if (g_once_init_enter(&pool)) {
+#ifdef M_ARENA_MAX
+        mallopt(M_ARENA_MAX, MOST_ARENAS);
+#endif
         g_thread_pool_set_max_unused_threads((int)g_get_num_processors() * 2);
         g_once_init_leave(&pool, g_thread_pool_new(help, NULL, -1, FALSE, NULL));
     }
