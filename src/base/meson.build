@@ -1,6 +1,5 @@
 core_sources += files('error.c', 'language.c', 'memo.c', 'parallel.c', 'resource.c')
 
-leak_check = []
-if get_option('b_sanitize').contains('address')
-  leak_check += static_library('leak-check', 'leak-check.c')
-endif
+# A target in every build, so that scripts/lint knows how it compiles.
+leak_check_library = static_library('leak-check', 'leak-check.c', build_by_default: false)
+leak_check = get_option('b_sanitize').contains('address') ? [leak_check_library] : []
