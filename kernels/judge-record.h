@@ -45,6 +45,7 @@ typedef struct {
     double scaled_floor, graded_floor;
     double flush_tolerance;
     double overflow_tolerance; /* where no bound is defined */
+    double most_overflow_tolerance;
     double finite_only, special_operand;
     double low, high, by_size; /* the domain of `inside` */
     JudgeBound inside, outside;

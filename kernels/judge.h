@@ -118,7 +118,7 @@ FUNCTION int classify(GLOBAL const JudgeRules *rules, const JudgeBound *bound, u
                                  ? allowed_ulps(bound, x, LARGEST, per_unit) / per_unit
                                  : rules->overflow_tolerance;
     if (!isnan(got) && (got < 0) == (value < 0) &&
-        fabs(fmin(fabs(got), LARGEST) - size) <= tolerance)
+        fabs(fmin(fabs(got), LARGEST) - size) <= fmin(tolerance, rules->most_overflow_tolerance))
         return isinf(got) ? AGREED : MEASURED;
     return promised && (rules->finite_only == 0 || size < OVERFLOWS) ? KEY_SPECIAL
                                                                      : KEY_EXEMPT_SPECIAL;

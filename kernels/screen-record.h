@@ -43,6 +43,7 @@ typedef struct {
     uint special_mask, special_bits; /* at an input that has these bits there, */
     uint due_bits;                   /* this NaN or infinity is due */
     uint flush_bits, flush_mask;     /* a result that has these bits there was flushed */
+    uint counts_mismatches;          /* a NaN or infinity on one side only is simply wrong */
 
     /* The polynomial's variable is (bits - centre_bits) * step. */
     uint centre_bits;
@@ -76,6 +77,7 @@ enum {
     FIND_LIMIT,
     FIND_PEAK,
     FIND_FLUSHED,
+    FIND_MISMATCH,
     FIND_ODD,  /* a result that the screen cannot judge */
     FIND_SPOT, /* an input picked blindly, for the host to check */
     FIND_COUNT,
@@ -89,5 +91,5 @@ typedef struct {
 
 typedef struct {
     ScreenFind finds[FIND_COUNT];
-    uint flushed;
+    uint flushed, mismatches;
 } ScreenRecord;

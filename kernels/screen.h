@@ -16,7 +16,7 @@
 typedef struct {
     float sizes[FIND_COUNT];
     uint indices[FIND_COUNT];
-    uint flushed;
+    uint flushed, mismatches;
 } Finds;
 
 INLINE void offer(Finds *finds, int which, float size, uint index)
@@ -29,6 +29,11 @@ INLINE void offer(Finds *finds, int which, float size, uint index)
 INLINE void mark(Finds *finds, int which, int applies, uint index)
 {
     finds->indices[which] = applies ? min(index, finds->indices[which]) : finds->indices[which];
+}
+
+INLINE int is_finite(uint bits)
+{
+    return (bits & EXPONENT) != EXPONENT;
 }
 
 /* All NaNs alike, but for the poison where no input could have brought it. */
@@ -56,12 +61,12 @@ INLINE float ulps_per_unit(const ScreenPiece *piece, Pair exact, float size)
     return FLOAT_FROM_BITS(((2 * 127U + 23) << 23) - (BITS_OF_FLOAT(lower) & EXPONENT));
 }
 
-INLINE void measure(const ScreenPiece *piece, Pair exact, float got, int is_flushed, uint bits,
+INLINE void measure(const ScreenPiece *piece, Pair exact, float got, int is_counted, uint bits,
                     uint index, Finds *finds)
 {
     const float size = MATH(fabs)(exact.high + exact.low);
     const float per_unit = ulps_per_unit(piece, exact, size);
-    const float error = is_flushed ? -1.0f : MATH(fabs)((got - exact.high) - exact.low);
+    const float error = is_counted ? -1.0f : MATH(fabs)((got - exact.high) - exact.low);
     const float per_size = rough_reciprocal(MATH(fmax)(size, 0x1p-60f));
     const float ulps = error * per_unit;
     mark(finds, FIND_ODD, !(ulps < 0x1p+100f), index);
@@ -83,11 +88,21 @@ typedef struct {
     uint first_bits, item, stride, rows, poison;
 } Share;
 
+/* Counts `weight` results that are wrongly special, or wrongly not, where the piece allows it. */
+INLINE int count_mismatch(const ScreenPiece *piece, int differs, uint got_bits, uint index,
+                          uint weight, Finds *finds)
+{
+    const int is_mismatch = differs && piece->counts_mismatches != 0 && got_bits != POISON;
+    finds->mismatches += is_mismatch ? weight : 0;
+    mark(finds, FIND_MISMATCH, is_mismatch, index);
+    return is_mismatch;
+}
+
 /* The rows that are measured in full: all, or four that speak for all. */
 typedef struct {
     uint count;
     uint second, third, last; /* after row 0, if they are four */
-    uint weight;              /* the results that each flushed one stands for */
+    uint weight;              /* the results that each counted one stands for */
 } Picks;
 
 enum {
@@ -160,11 +175,16 @@ INLINE void screen_picks(const ScreenPiece *piece, Share share, Finds *finds)
         const int is_flushed = (got_bits & piece->flush_mask) == piece->flush_bits;
         finds->flushed += is_flushed ? picks.weight : 0;
         mark(finds, FIND_FLUSHED, is_flushed, index);
-        if ((bits & piece->special_mask) == piece->special_bits)
-            mark(finds, FIND_ODD, got_bits != piece->due_bits && !is_flushed, index);
+        const int is_special = (bits & piece->special_mask) == piece->special_bits;
+        const int differs =
+            !is_flushed && (is_special ? got_bits != piece->due_bits : !is_finite(got_bits));
+        const int is_mismatch =
+            count_mismatch(piece, differs, got_bits, index, picks.weight, finds);
+        if (is_special)
+            mark(finds, FIND_ODD, differs && !is_mismatch, index);
         else
             measure(piece, polynomial_at(piece, place_of(piece, bits)),
-                    scaled_result(piece, got_bits), is_flushed, bits, index, finds);
+                    scaled_result(piece, got_bits), is_flushed || is_mismatch, bits, index, finds);
     }
 }
 
@@ -175,8 +195,11 @@ INLINE void screen_periodic(const ScreenPiece *piece, ScreenSeries series, Share
     for (uint row = 0; row < share.rows; row++) {
         const uint index = row * share.stride + share.item;
         const uint bits = share.first_bits + index;
-        const float got = FLOAT_FROM_BITS(share.results[row * share.stride]);
-        measure(piece, periodic_at(piece, &series, bits), got, 0, bits, index, finds);
+        const uint got_bits = share.results[row * share.stride];
+        const int is_mismatch =
+            count_mismatch(piece, !is_finite(got_bits), got_bits, index, 1, finds);
+        measure(piece, periodic_at(piece, &series, bits), FLOAT_FROM_BITS(got_bits), is_mismatch,
+                bits, index, finds);
     }
 }
 
@@ -206,7 +229,7 @@ KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
         finds.sizes[which] = which < FIND_FLUSHED ? -0x1p-100f : 0.0f;
         finds.indices[which] = ~0U;
     }
-    finds.flushed = 0;
+    finds.flushed = finds.mismatches = 0;
     if (WITH_PERIODIC && piece.kind > PIECE_POLYNOMIAL)
         screen_periodic(&piece, *series, share, &finds);
     else if (piece.kind != PIECE_SKIPPED)
@@ -217,22 +240,23 @@ KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
             finds.indices[which] == ~0U
                 ? 0
                 : (ulong)BITS_OF_FLOAT(finds.sizes[which]) << 32 | ~finds.indices[which];
-    /* The spot needs no search, so its row carries the count. */
-    keys[FIND_SPOT][item] = finds.flushed;
+    /* The spot needs no search, so its row carries the counts. */
+    keys[FIND_SPOT][item] = (ulong)finds.mismatches << 32 | finds.flushed;
     BARRIER();
 
     if (item < FIND_COUNT) {
         ulong greatest = 0;
-        uint sum = 0;
+        ulong sum = 0;
 #pragma unroll 4
         for (uint other = 0; other < share.stride; other++) {
             const ulong key = keys[item][other];
             greatest = key > greatest ? key : greatest;
-            sum += (uint)key;
+            sum += key;
         }
         GLOBAL ScreenRecord *record = &records[first_tile + GROUP_ID];
         if (item == FIND_SPOT) {
-            record->flushed = sum;
+            record->flushed = (uint)sum;
+            record->mismatches = (uint)(sum >> 32);
             greatest = ~((tile.first_bits / 1021 * 2654435761U >> 8) % tile.count);
         }
         const uint index = greatest != 0 ? ~(uint)greatest : 0;

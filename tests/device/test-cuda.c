@@ -89,7 +89,7 @@ static void test_kernel_digests(UlpDevice *device, TestBackEnd back_end G_GNUC_U
     g_auto(GStrv) rough_root = kernel_digests(device, "--prec-sqrt=false");
     g_auto(GStrv) fast = kernel_digests(device, "--use_fast_math");
     for (size_t i = 0; plain[i] != NULL; i++) {
-        g_assert_true(g_str_equal(plain[i], rough_root[i]) == (i > 0));
+        g_assert_true((g_strcmp0(plain[i], rough_root[i]) == 0) == (i > 0));
         g_assert_cmpstr(plain[i], !=, fast[i]);
         g_assert_cmpstr(plain[i], !=, plain[(i + 1) % 3]);
     }

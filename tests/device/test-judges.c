@@ -108,9 +108,8 @@ static const Stretch stretches[] = {
     {"cancellation", "(1 + x) - 1", "1e-20:1.1e-20", NULL, false},
 };
 
-static void check_stretch(UlpDevice *device, const Stretch *stretch)
+static void check_stretch(UlpDevice *device, const Stretch *stretch, const char *flags)
 {
-    const char *flags = stretch->relaxed ? relaxed_flags(device) : "";
     const bool has_cores = g_get_num_processors() >= 8 || g_test_thorough();
     const char *range = has_cores && stretch->binades != NULL ? stretch->binades : stretch->range;
     g_test_message("%s, %s", stretch->name, range);
@@ -121,7 +120,8 @@ static void check_stretch(UlpDevice *device, const Stretch *stretch)
         test_every_input(device, flags, stretch->formula, range, "device-f64");
     const bool cancels = g_str_equal(stretch->name, "cancellation");
     /* The models are too coarse where all values are below the least subnormal. */
-    const bool has_no_model = cancels || on_host->peak < 0x1p-148;
+    const bool has_no_model =
+        cancels || (on_host->peak < 0x1p-148 && on_host->total.worst[ULP_METRIC_ULP].found);
     g_assert_cmpuint(on_host->inputs, >, 1 << 20);
     g_assert_cmpuint(on_host->judged_on_host, ==, on_host->inputs);
     g_assert_true(has_no_model == (in_f32->judged_on_host > on_host->inputs / 4));
@@ -148,7 +148,26 @@ static void check_stretch(UlpDevice *device, const Stretch *stretch)
 static void test_against_mpfr(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(stretches); i++)
-        check_stretch(device, &stretches[i]);
+        check_stretch(device, &stretches[i], stretches[i].relaxed ? relaxed_flags(device) : "");
+}
+
+/* Where NaNs and infinities are due and where not, results become 0, infinity and NaN in turn. */
+static void test_wrong_specials(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const Stretch spoilt[] = {
+        {"finite", "1/x", "1:1.13", NULL, false},
+        {"periodic", "cos(x)", "3:3.26", NULL, true},
+        {"not-a-number", "sqrt(x)", "-1.13:-1", NULL, false},
+        {"infinite", "exp(x)", "1024:1160", NULL, true},
+        {"wide-bound", "exp(x)", "-1.12e30:-1e30", NULL, true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spoilt); i++) {
+        g_autofree char *flags = g_strconcat(
+            "-DOUTPUT=(BITS_OF_FLOAT(in0)%4==0?out0:FLOAT_FROM_BITS(BITS_OF_FLOAT(in0)%4==1?0:"
+            "0x7f000000+BITS_OF_FLOAT(in0)%4*0x400000)) ",
+            spoilt[i].relaxed ? relaxed_flags(device) : "", NULL);
+        check_stretch(device, &spoilt[i], flags);
+    }
 }
 
 /* The screen's models and the device's own f64 functions share nothing. */
@@ -176,6 +195,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     const TestBackEnd gpus = TEST_NVIDIA_OPENCL | TEST_CUDA;
     test_add_on_devices("/judges/against-mpfr", TEST_INTEL | gpus, test_against_mpfr);
+    test_add_on_devices("/judges/wrong-specials", TEST_INTEL | gpus, test_wrong_specials);
     test_add_on_devices("/judges/against-each-other", gpus, test_against_each_other);
     return g_test_run();
 }

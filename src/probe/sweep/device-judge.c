@@ -101,6 +101,8 @@ static JudgeRules device_rules(const UlpRules *rules)
         .flush_tolerance = rules->flush_tolerance,
         .overflow_tolerance =
             ulp_format(ULP_F32)->largest * ulp_grade_threshold(ULP_F32, ULP_DEGRADED),
+        .most_overflow_tolerance =
+            ulp_format(ULP_F32)->largest * ulp_grade_threshold(ULP_F32, ULP_BROKEN),
         .finite_only = rules->finite_only,
         .special_operand = special_operand,
         .low = limit->low,

@@ -47,10 +47,12 @@ static UlpFit set_bound(const UlpRules *rules, UlpPiece *piece)
         ulp_rules_bound(rules, ulp_from_bits(ULP_F32, piece->span.first_bits), &piece->promised);
     if (bound != ulp_rules_bound(rules, last_input(piece->span), &piece->promised))
         return ULP_FIT_TRY_HALVES;
-    piece->promised &= !ulp_rules_exempt_operands(rules, last_input(piece->span));
-    if (!bound->defined || !piece->promised)
-        return ULP_FIT_DONE;
     ScreenPiece *model = &piece->model;
+    const bool is_special = model->kind == PIECE_SPECIAL;
+    piece->promised &= !ulp_rules_exempt_operands(rules, last_input(piece->span)) &&
+                       !(is_special && rules->finite_only);
+    if (!bound->defined || !piece->promised || is_special)
+        return ULP_FIT_DONE;
     const bool counts_ulps = bound->absolute == 0 && bound->relative == 0;
     model->ulps = counts_ulps ? (float)bound->ulps + (rules->limit.whole_steps ? 0.5F : 0) : 0;
     /* A hair less, so that rounding never makes the bound a step too wide. */
@@ -115,6 +117,26 @@ static UlpFit set_flush(const UlpRules *rules, const UlpExtent *exact, UlpPiece 
                                                       : ULP_FIT_TRY_HALVES;
 }
 
+static bool overflows_by_far(const UlpRules *rules, double x)
+{
+    UlpEstimate estimate;
+    ulp_binding_estimate(rules->binding, ULP_F32, &x, 1, &estimate);
+    return !(fabsl(estimate.value) < 2.0 * FLT_MAX);
+}
+
+/* Elsewhere a wrong NaN or infinity may be a flush, or within the tolerance of an overflow. */
+static bool mismatches_are_plain(const UlpRules *rules, const UlpExtent *exact,
+                                 const UlpPiece *piece)
+{
+    const double last = last_input(piece->span);
+    if (ulp_is_subnormal(ULP_F32, last) || piece->model.special_mask != 0)
+        return false;
+    if (piece->model.kind == PIECE_SPECIAL)
+        return overflows_by_far(rules, ulp_from_bits(ULP_F32, piece->span.first_bits)) &&
+               overflows_by_far(rules, last);
+    return piece->model.kind > PIECE_POLYNOMIAL || fmax(-exact->least, exact->most) < FLT_MAX / 2;
+}
+
 static bool crosses(const UlpExtent *exact, double size)
 {
     return (exact->least < size && size < exact->most) ||
@@ -128,8 +150,11 @@ static UlpFit describe(const UlpRules *rules, UlpPiece *piece)
     UlpFit fit = ulp_piece_fit(rules->binding, piece->span, model, &exact);
     if (fit == ULP_FIT_DONE)
         fit = set_flush(rules, &exact, piece);
-    if (fit != ULP_FIT_DONE || model->kind == PIECE_SPECIAL)
+    if (fit != ULP_FIT_DONE)
         return fit;
+    model->counts_mismatches = mismatches_are_plain(rules, &exact, piece);
+    if (model->kind == PIECE_SPECIAL)
+        return set_bound(rules, piece);
     /* Below the least ULP, the model is too coarse to scale an error by. */
     if (rules->graded_floor < FLT_TRUE_MIN && model->kind == PIECE_POLYNOMIAL &&
         exact.least < FLT_TRUE_MIN && exact.most > -FLT_TRUE_MIN)

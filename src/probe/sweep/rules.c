@@ -165,7 +165,9 @@ static bool meets_at_overflow(const UlpRules *rules, const UlpBound *bound,
         bound->defined
             ? ulp_limit_allowance(&rules->limit, bound, rules->type, result->input, largest)
             : largest * ulp_grade_threshold(rules->type, ULP_DEGRADED);
-    return fabsl(fmin(fabs(result->got), largest) - fabsl(result->exact)) <= tolerance;
+    /* A bound that grows with the input would in the end let infinity stand for anything. */
+    return fabsl(fmin(fabs(result->got), largest) - fabsl(result->exact)) <=
+           fminl(tolerance, largest * ulp_grade_threshold(rules->type, ULP_BROKEN));
 }
 
 static void offer(UlpTally *tally, UlpMetric metric, UlpWitness result, double size, UlpType type)

@@ -36,7 +36,8 @@ static void keep_greater(UlpWitness *kept, const ScreenTile *tile, const ScreenF
 /* A record that the kernel left unwritten is poison, and fails this. */
 static bool is_plausible(const ScreenTile *tile, const ScreenRecord *record)
 {
-    bool plausible = record->flushed <= tile->count && record->finds[FIND_SPOT].size >= 0;
+    bool plausible = (uint64_t)record->flushed + record->mismatches <= tile->count &&
+                     record->finds[FIND_SPOT].size >= 0;
     for (size_t which = 0; which < FIND_COUNT; which++)
         plausible &= record->finds[which].index < tile->count;
     return plausible;
@@ -50,9 +51,9 @@ static void read_record(Reading *reading, const UlpPiece *piece, const ScreenTil
     const bool plausible = is_plausible(tile, record);
     if (plausible)
         keep_greater(&column->odd, tile, &finds[FIND_ODD], 0);
-    /* No result of an ordinary piece can be neither measured, nor flushed, nor odd. */
+    /* No result of an ordinary piece can be neither measured, nor counted, nor odd. */
     const bool is_empty = piece->model.kind != PIECE_SPECIAL && finds[FIND_ULP].size < 0 &&
-                          record->flushed < tile->count;
+                          record->flushed + record->mismatches < tile->count;
     if (!plausible || is_empty || finds[FIND_ODD].size >= 0 ||
         finds[FIND_ULP].size > piece->most_ulps) {
         ulp_unsettled_add(reading->unsettled, piece->column,
@@ -75,7 +76,11 @@ static void read_record(Reading *reading, const UlpPiece *piece, const ScreenTil
     }
     keep_greater(&tally->first[ULP_ODDITY_FLUSHED], tile, &finds[FIND_FLUSHED], 0);
     tally->counts[ULP_ODDITY_FLUSHED] += record->flushed;
-    keep_greater(&column->spot, tile, &finds[FIND_SPOT], tile->first_bits / 256 * 2654435761U);
+    const UlpOddity mismatch = piece->promised ? ULP_ODDITY_SPECIAL : ULP_ODDITY_EXEMPT_SPECIAL;
+    keep_greater(&tally->first[mismatch], tile, &finds[FIND_MISMATCH], 0);
+    tally->counts[mismatch] += record->mismatches;
+    const uint32_t lot = (tile->first_bits >> 8) * 2654435761U;
+    keep_greater(&column->spot, tile, &finds[FIND_SPOT], lot);
 }
 
 static bool read_records(Reading *reading, const UlpScreenLayout *layout, UlpBuffer *buffer,
