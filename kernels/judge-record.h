@@ -46,7 +46,7 @@ typedef struct {
     double flush_tolerance;
     double overflow_tolerance; /* where no bound is defined */
     double most_overflow_tolerance;
-    double finite_only, special_operand;
+    double must_round, finite_only, special_operand;
     double low, high, by_size; /* the domain of `inside` */
     JudgeBound inside, outside;
     double at_zero[2]; /* the CPU's value for +0 and -0 */

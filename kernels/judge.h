@@ -169,6 +169,7 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
     const double graded_floor = rules->graded_floor;
     const double per_scaled_floor = 1 / fmax(scaled_floor, 0x1p-800);
     const double per_graded_floor = 1 / fmax(graded_floor, 0x1p-800);
+    const int must_round = rules->must_round != 0;
     const double flush_tolerance = rules->flush_tolerance;
 
     double worst_ulp = -1, worst_peak = -1, worst_scaled = -1, worst_graded = -1;
@@ -210,6 +211,9 @@ KERNEL(judge_tiles, GLOBAL uint *RESTRICT results, uint first_bits, uint count,
             const float used = share(ulps, allowed_ulps(&bound, x, size, per_unit));
             KEEP_WORSE(limit, used)
         }
+        /* A double is wide enough for one operation on floats, other than fma, to round alike. */
+        if (must_round && ulps > 0.25 && BITS_OF_FLOAT((float)reference.value) != got_bits)
+            KEEP_WORSE(limit, 1 + (float)ulps)
     }
     slots[KEY_ULP][item] = key_of(worst_ulp, at_ulp);
     slots[KEY_SCALED][item] = key_of(worst_scaled, at_scaled);

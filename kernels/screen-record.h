@@ -43,6 +43,7 @@ typedef struct {
     uint special_mask, special_bits; /* at an input that has these bits there, */
     uint due_bits;                   /* this NaN or infinity is due */
     uint flush_bits, flush_mask;     /* a result that has these bits there was flushed */
+    uint is_summed;                  /* the results must be the CPU's, to the bit */
     uint counts_mismatches;          /* a NaN or infinity on one side only is simply wrong */
 
     /* The polynomial's variable is (bits - centre_bits) * step. */
@@ -83,6 +84,11 @@ enum {
     FIND_COUNT,
 };
 
+/* A result's part in a checksum. It is one to one but for the sign of zero, so any single wrong
+ * result shows. */
+#define SCREEN_SPREAD(bits) (((bits) << 1 == 0 ? 0 : (bits)) * 2654435761U)
+#define SCREEN_MIX(bits) (SCREEN_SPREAD(bits) ^ SCREEN_SPREAD(bits) >> 15)
+
 /* The greatest of a tile, or the first of equals. A negative size means none. */
 typedef struct {
     float size;
@@ -92,4 +98,5 @@ typedef struct {
 typedef struct {
     ScreenFind finds[FIND_COUNT];
     uint flushed, mismatches;
+    uint checksum;
 } ScreenRecord;

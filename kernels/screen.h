@@ -203,6 +203,15 @@ INLINE void screen_periodic(const ScreenPiece *piece, ScreenSeries series, Share
     }
 }
 
+INLINE uint checksum_of(Share share)
+{
+    uint sum = 0;
+#pragma unroll 4
+    for (uint row = 0; row < share.rows; row++)
+        sum += SCREEN_MIX(share.results[row * share.stride]);
+    return sum;
+}
+
 /* A group screens one tile of a launch that began at `first_bits`, and poisons it again. */
 KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
        GLOBAL const ScreenPiece *RESTRICT pieces, GLOBAL const ScreenSeries *RESTRICT series,
@@ -210,8 +219,8 @@ KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
        uint first_tile)
 {
     /* Sizes as bits over inverted indices: the greatest is the worst, and the first of equals. The
-     * odd length keeps the rows in different memory banks. */
-    LOCAL ulong keys[FIND_COUNT][SCREEN_LARGEST_GROUP + 1];
+     * last row is for the checksum. The odd length keeps the rows in different memory banks. */
+    LOCAL ulong keys[FIND_COUNT + 1][SCREEN_LARGEST_GROUP + 1];
     const ScreenTile tile = tiles[first_tile + GROUP_ID];
     const ScreenPiece piece = pieces[tile.piece];
     GLOBAL uint *results = all_results + (tile.first_bits - first_bits);
@@ -242,9 +251,10 @@ KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
                 : (ulong)BITS_OF_FLOAT(finds.sizes[which]) << 32 | ~finds.indices[which];
     /* The spot needs no search, so its row carries the counts. */
     keys[FIND_SPOT][item] = (ulong)finds.mismatches << 32 | finds.flushed;
+    keys[FIND_COUNT][item] = piece.is_summed != 0 ? checksum_of(share) : 0;
     BARRIER();
 
-    if (item < FIND_COUNT) {
+    if (item <= FIND_COUNT) {
         ulong greatest = 0;
         ulong sum = 0;
 #pragma unroll 4
@@ -259,10 +269,13 @@ KERNEL(screen_tiles, GLOBAL uint *RESTRICT all_results, uint first_bits,
             record->mismatches = (uint)(sum >> 32);
             greatest = ~((tile.first_bits / 1021 * 2654435761U >> 8) % tile.count);
         }
-        const uint index = greatest != 0 ? ~(uint)greatest : 0;
+        const uint index = greatest != 0 && item < FIND_COUNT ? ~(uint)greatest : 0;
         const ScreenFind find = {greatest != 0 ? FLOAT_FROM_BITS((uint)(greatest >> 32)) : -1.0f,
                                  index, results[index]};
-        record->finds[item] = find;
+        if (item < FIND_COUNT)
+            record->finds[item] = find;
+        else
+            record->checksum = (uint)sum;
     }
     BARRIER();
 #pragma unroll 4

@@ -74,7 +74,7 @@ static char *describe_fault(const UlpSweep *sweep, const char *formula)
     const UlpWitness *witness = ulp_sweep_witness(sweep, true);
     const UlpType type = sweep->request->type;
     const double error =
-        ulp_scaled_error(witness->got, witness->exact, ulp_graded_floor(sweep->peak));
+        ulp_scaled_error(witness->got, witness->exact, ulp_graded_floor(type, sweep->peak));
     const double due = ulp_round(type, witness->exact);
     if (!isfinite(witness->got) || !isfinite(due) ||
         (witness->got == 0 && ulp_is_subnormal(type, due)))

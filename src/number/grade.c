@@ -40,9 +40,9 @@ double ulp_scaled_floor(double peak)
     return peak / 1000;
 }
 
-double ulp_graded_floor(double peak)
+double ulp_graded_floor(UlpType type, double peak)
 {
-    return fmin(ulp_scaled_floor(peak), 0.01);
+    return fmax(fmin(ulp_scaled_floor(peak), 0.01), ulp_format(type)->smallest_normal);
 }
 
 double ulp_grade_threshold(UlpType type, UlpGrade grade)

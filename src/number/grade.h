@@ -18,9 +18,10 @@ bool ulp_grade_parse(const char *name, UlpGrade *grade);
 double ulp_scaled_error(double got, long double exact, double floor);
 
 /* The floors for a sweep whose largest finite |exact| is `peak`. The one that grades is capped,
- * since a huge peak would hide any fault. */
+ * since a huge peak would hide any fault. Nor is it below the type's smallest normal number, where
+ * rounding alone would make one. */
 double ulp_scaled_floor(double peak);
-double ulp_graded_floor(double peak);
+double ulp_graded_floor(UlpType type, double peak);
 
 /* The graded error above which a result is `grade` (degraded or broken). */
 double ulp_grade_threshold(UlpType type, UlpGrade grade);

@@ -173,6 +173,11 @@ static bool counts_ulps(const UlpBound *bound)
     return bound->absolute == 0 && bound->relative == 0;
 }
 
+bool ulp_bound_is_correct_rounding(const UlpBound *bound)
+{
+    return bound->defined && counts_ulps(bound) && bound->slope == 0 && bound->ulps <= 0.5;
+}
+
 long double ulp_limit_allowance(const UlpLimit *limit, const UlpBound *bound, UlpType type,
                                 double x, long double exact)
 {
@@ -186,6 +191,9 @@ bool ulp_limit_exceeded(const UlpLimit *limit, const UlpBound *bound, UlpType ty
 {
     if (got == ulp_round(type, exact))
         return false;
+    /* A tie that goes the wrong way is no further off than the right result. */
+    if (ulp_bound_is_correct_rounding(bound))
+        return true;
     if (limit->whole_steps && counts_ulps(bound))
         return (double)ulp_steps(type, got, ulp_round(type, exact)) > allowed_ulps(bound, x);
     return fabsl(got - exact) > ulp_limit_allowance(limit, bound, type, x, exact);
@@ -198,7 +206,7 @@ static char *describe_bound(const UlpLimit *limit, const UlpBound *bound)
     if (!counts_ulps(bound))
         return g_strdup_printf(bound->absolute > 0 ? _("%s absolute") : _("%s relative"),
                                ulp_brief(bound->absolute + bound->relative).text);
-    if (bound->slope == 0 && bound->ulps <= 0.5)
+    if (ulp_bound_is_correct_rounding(bound))
         return g_strdup(_("correct rounding"));
     g_autofree char *count = bound->slope > 0
                                  ? g_strdup_printf("%g + |%g x|", bound->ulps, bound->slope)

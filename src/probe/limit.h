@@ -50,6 +50,8 @@ bool ulp_limit_promises(const UlpLimit *limit, const double *operands, size_t co
 /* The bound at a row of operands; it may be undefined. */
 const UlpBound *ulp_limit_bound(const UlpLimit *limit, const double *operands, size_t count);
 
+bool ulp_bound_is_correct_rounding(const UlpBound *bound);
+
 /* The largest |got - exact| that a defined bound allows. */
 long double ulp_limit_allowance(const UlpLimit *limit, const UlpBound *bound, UlpType type,
                                 double x, long double exact);

@@ -50,6 +50,13 @@ static void test_tie(void)
     g_assert_cmpstr(test_json_text(command, "results.0.worst_input"), ==, "0x1.8p+1");
 }
 
+static void test_underflow_is_no_fault(void)
+{
+    g_autoptr(TestCommand) command = test_cli("sweep exp --range=-200:-150 --device cpu --json");
+    g_assert_cmpint(command->status, ==, 0);
+    g_assert_cmpstr(test_json_text(command, "results.0.grade"), ==, "accurate");
+}
+
 static void test_gap(void)
 {
     g_autoptr(UlpRequest) request =
@@ -129,6 +136,7 @@ int main(int argc, char **argv)
     g_test_add_func("/commands/eval", test_eval);
     g_test_add_func("/commands/sweep", test_sweep);
     g_test_add_func("/commands/tie", test_tie);
+    g_test_add_func("/commands/underflow-is-no-fault", test_underflow_is_no_fault);
     g_test_add_func("/commands/gap", test_gap);
     g_test_add_func("/commands/fault-status", test_fault_status);
     g_test_add_func("/commands/bad-input", test_bad_input);

@@ -67,7 +67,9 @@ static void test_grades(void)
     g_assert_cmpint(ulp_grade_of(ULP_F64, 2e-9), ==, ULP_BROKEN);
     g_assert_cmpint(ulp_grade_of(ULP_F32, NAN), ==, ULP_BROKEN);
     g_assert_cmpfloat(ulp_scaled_error(0, 0.25, ulp_scaled_floor(1000)), ==, 0.25);
-    g_assert_cmpfloat(ulp_scaled_error(0, 0.25, ulp_graded_floor(1000)), ==, 1);
+    g_assert_cmpfloat(ulp_scaled_error(0, 0.25, ulp_graded_floor(ULP_F32, 1000)), ==, 1);
+    g_assert_cmpfloat(ulp_scaled_error(0, 0x1p-151, ulp_graded_floor(ULP_F32, 0x1p-151)), ==,
+                      0x1p-25);
 }
 
 int main(int argc, char **argv)

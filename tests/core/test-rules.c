@@ -52,6 +52,7 @@ static const Example examples[] = {
     {"log(x)", RELAXED, -1, 0, 0, ULP_API_OPENCL, EXEMPT_SPECIAL},
     {"log(x)", RELAXED, 3, NAN, 0, ULP_API_OPENCL, SPECIAL},
     {"exp(x)", "", 88, INFINITY, 0, ULP_API_OPENCL, SPECIAL},
+    {"exp(x)", RELAXED, -1e30F, INFINITY, 0, ULP_API_OPENCL, SPECIAL},
     {"exp(x)", "", 89, INFINITY, 0, ULP_API_OPENCL, AGREED},
     {"x*1", "", FLT_MAX, INFINITY, 0, ULP_API_OPENCL, AGREED},
 };

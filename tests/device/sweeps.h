@@ -6,6 +6,6 @@
 /* Measures with the settings of `request`, which it frees. Asserts success. */
 UlpSweep *test_measure(UlpDevice *device, UlpRequest *request);
 
-/* With its columns. A formula with a second input is followed by its value: "x*y, y=3". */
+/* With its columns. A formula with more inputs is followed by their values: "x*y, y=3". */
 UlpSweep *test_every_input(UlpDevice *device, const char *flags, const char *formula,
                            const char *range, const char *judge);

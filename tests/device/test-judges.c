@@ -42,8 +42,8 @@ static double resolution_of(const UlpSweep *sweep, UlpMetric metric, const UlpWi
 {
     if (metric == ULP_METRIC_ULP || metric == ULP_METRIC_LIMIT)
         return 0x1p-15;
-    const double floor =
-        metric == ULP_METRIC_SCALED ? ulp_scaled_floor(sweep->peak) : ulp_graded_floor(sweep->peak);
+    const double floor = metric == ULP_METRIC_SCALED ? ulp_scaled_floor(sweep->peak)
+                                                     : ulp_graded_floor(ULP_F32, sweep->peak);
     return (double)(0x1p-15 * ulp_unit(ULP_F32, worst->exact) / fmaxl(fabsl(worst->exact), floor));
 }
 
@@ -170,6 +170,47 @@ static void test_wrong_specials(UlpDevice *device, TestBackEnd back_end G_GNUC_U
     }
 }
 
+/* Each is wrong by no more than a judge resolves, or by nothing at all in the case of the tie. */
+static void test_misrounding(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {"fma(x,y,z), y=1.5, z=0x1p-55", "-DOUTPUT=((float)((double)in0*in1+in2))"},
+        {"x*y, y=0x1.000002p0", "-DOUTPUT=(in0==0x1.800002p0f?0x1.800004p0f:out0)"},
+        {"x*y, y=1.25", "-DOUTPUT=(in0==0x1.800004p0f?0x1.e00006p0f:out0)"},
+    };
+    static const char *const judges[] = {"device-f32", "device-f64", "host"};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases) * G_N_ELEMENTS(judges); i++) {
+        const char *const *each = cases[i / G_N_ELEMENTS(judges)];
+        const char *judge = judges[i % G_N_ELEMENTS(judges)];
+        g_test_message("%s, %s", each[0], judge);
+        g_autoptr(UlpSweep) right = test_every_input(device, "", each[0], "1.4:1.55", judge);
+        g_autoptr(UlpSweep) wrong = test_every_input(device, each[1], each[0], "1.4:1.55", judge);
+        g_assert_cmpint(right->verdict, ==, ULP_LIMIT_WITHIN);
+        g_assert_cmpint(wrong->verdict, ==, ULP_LIMIT_EXCEEDED);
+        g_assert_cmpfloat(wrong->total.worst[ULP_METRIC_ULP].size, <, 0.5001);
+        if (g_str_equal(judge, "device-f32"))
+            g_assert_cmpuint(right->judged_on_host, <, 1024);
+    }
+}
+
+/* The flush of a set input shows only as results that are a few ULP off. */
+static void test_subnormal_set_input(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autofree char *flags = g_strconcat(
+        "-DOUTPUT=(BITS_OF_FLOAT(in0)%256==0?FLOAT_FROM_BITS(BITS_OF_FLOAT(in0)+16):in0) ",
+        relaxed_flags(device), NULL);
+    const char *const ranges[] = {"0x1.dp-116:0x1.0ffffep-115", "0x1.dp-116:0x1.effffep-116",
+                                  "0x1.fp-116:0x1.0ffffep-115"};
+    uint64_t flushed[G_N_ELEMENTS(ranges)];
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        g_autoptr(UlpSweep) sweep =
+            test_every_input(device, flags, "hypot(x,y), y=0x1.fp-127", ranges[i], "auto");
+        flushed[i] = sweep->total.counts[ULP_ODDITY_FLUSHED];
+    }
+    g_assert_cmpuint(flushed[1], >, 1000000);
+    g_assert_cmpuint(flushed[0], ==, flushed[1] + flushed[2]);
+}
+
 /* The screen's models and the device's own f64 functions share nothing. */
 static void test_against_each_other(UlpDevice *device, TestBackEnd back_end)
 {
@@ -196,6 +237,8 @@ int main(int argc, char **argv)
     const TestBackEnd gpus = TEST_NVIDIA_OPENCL | TEST_CUDA;
     test_add_on_devices("/judges/against-mpfr", TEST_INTEL | gpus, test_against_mpfr);
     test_add_on_devices("/judges/wrong-specials", TEST_INTEL | gpus, test_wrong_specials);
+    test_add_on_devices("/judges/misrounding", TEST_INTEL | gpus, test_misrounding);
+    test_add_on_devices("/judges/subnormal-set-input", TEST_INTEL | gpus, test_subnormal_set_input);
     test_add_on_devices("/judges/against-each-other", gpus, test_against_each_other);
     return g_test_run();
 }

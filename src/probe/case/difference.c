@@ -302,7 +302,8 @@ double ulp_difference_error(const UlpDifference *difference)
         return difference->largest_difference / difference->shape.full_scale;
     if (difference->ordinary == 0)
         return 0;
-    const double floor = MAX(ulp_graded_floor(difference->peak), DBL_MIN);
+    const double floor = ulp_graded_floor(
+        difference->shape.whole ? ULP_F32 : difference->shape.type, difference->peak);
     const UlpTolerance tolerance = ulp_difference_tolerance(difference, floor);
     return MAX(tolerance.relative, tolerance.absolute / floor);
 }

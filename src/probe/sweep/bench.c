@@ -16,6 +16,10 @@ static void judge_one(UlpBench *bench, double x, double got, UlpEstimate exact, 
 {
     const UlpRules *rules = &bench->measure->rules;
     ulp_estimate_refine(rules->binding, ULP_F32, x, got, needed_share, &exact);
+    if (rules->must_round)
+        exact.value = ulp_rules_exact_enough(
+            rules, x, exact.value,
+            ulp_binding_evaluate(rules->binding, ULP_F32, (UlpArithmetic){0}, x));
     ulp_rules_judge(rules, x, got, exact.value, tally);
     if (isfinite((float)exact.value))
         bench->peak = fmax(bench->peak, fabs((double)exact.value));
@@ -78,7 +82,7 @@ static bool find_dullness(const UlpBench *bench, uint32_t first_bits, UlpDullnes
     }
     /* Flushes are counted, so none may hide within the resolution. */
     within->zero_ulps = fmin(within->ulps, rules->flush_tolerance - ULP_STRIP_RESOLUTION);
-    if (ulp_is_subnormal(ULP_F32, x) || x == 0)
+    if (ulp_rules_has_subnormal_operand(rules, x) || x == 0)
         within->ulps = within->zero_ulps;
     return true;
 }
@@ -100,6 +104,16 @@ static void estimate_strip(const UlpBench *bench, uint32_t first_bits, const flo
     }
 }
 
+/* One that is past the limit settles the verdict, and then only the worst matter. */
+static bool mark_misrounded(UlpBench *bench, uint32_t first_bits, const float *got, bool *notable)
+{
+    if (!bench->measure->rules.must_round || bench->tally.worst[ULP_METRIC_LIMIT].size > 1)
+        return false;
+    float due[ULP_STRIP];
+    ulp_rounder_strip(&bench->rounder, first_bits, due);
+    return ulp_strip_mark_different(got, due, notable);
+}
+
 static void judge_strip(UlpBench *bench, uint32_t offset, const float *got)
 {
     const UlpStripModel *model = &bench->model;
@@ -118,8 +132,9 @@ static void judge_strip(UlpBench *bench, uint32_t offset, const float *got)
         ulp_model_values(model, offset, values);
         within.doubt = model->kind == ULP_MODEL_SPECIAL ? 0 : model->doubt;
     }
-    bool notable[ULP_STRIP];
-    if (!ulp_strip_screen(got, values, &within, notable))
+    bool notable[ULP_STRIP] = {false};
+    const bool any_notable = ulp_strip_screen(got, values, &within, notable);
+    if (!mark_misrounded(bench, first_bits, got, notable) && !any_notable)
         return;
     if (ulp_formula_operation(bench->measure->rules.binding->formula) != NULL) {
         judge_exactly(bench, first_bits, got, ULP_STRIP, notable, &bench->tally);
@@ -168,6 +183,8 @@ static void look_ahead(UlpBench *bench, UlpSpan piece, const float *got)
 
 void ulp_bench_judge(UlpBench *bench, UlpSpan span, const float *got)
 {
+    if (bench->measure->rules.must_round)
+        ulp_rounder_init(&bench->rounder, bench->measure->rules.binding);
     look_ahead(bench, span, got);
     judge_block(bench, span, got);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "probe/sweep/measure.h"
+#include "probe/sweep/rounded.h"
 #include "probe/sweep/strip-model.h"
 
 /* One thread's work within one column. All but `measure` starts as zero. */
@@ -11,6 +12,7 @@ typedef struct {
     UlpTally tally;
     double peak; /* the largest |exact| met */
     UlpStripModel model;
+    UlpRounder rounder;
 } UlpBench;
 
 /* Adds the span's results to the tally. When cancelled, it stops early. */

@@ -27,8 +27,11 @@ bool ulp_judge_suits_device(const UlpSweep *sweep)
 {
     const UlpDeviceInfo *info = sweep->device;
     const UlpRequest *request = sweep->request;
+    /* A double would round an fma twice, just as a faulty device does. */
     const bool able = (info->api == ULP_API_OPENCL || info->api == ULP_API_CUDA) && info->f64 &&
-                      info->max_group_size >= JUDGE_GROUP_SIZE;
+                      info->max_group_size >= JUDGE_GROUP_SIZE &&
+                      !ulp_binding_sets_subnormal(sweep->binding) &&
+                      g_strcmp0(ulp_formula_operation(sweep->binding->formula), "fma") != 0;
     /* On a CPU driver, the host's own judge has the same cores and a cheaper reference. */
     return able && !ulp_request_is(request, "judge", "host") &&
            !ulp_request_is(request, "judge", "device-f32") &&
@@ -103,6 +106,7 @@ static JudgeRules device_rules(const UlpRules *rules)
             ulp_format(ULP_F32)->largest * ulp_grade_threshold(ULP_F32, ULP_DEGRADED),
         .most_overflow_tolerance =
             ulp_format(ULP_F32)->largest * ulp_grade_threshold(ULP_F32, ULP_BROKEN),
+        .must_round = rules->must_round,
         .finite_only = rules->finite_only,
         .special_operand = special_operand,
         .low = limit->low,
@@ -248,10 +252,13 @@ static bool read_column(size_t column, gpointer context, GError **error G_GNUC_U
             (uint32_t)(record->slots[SUM_FIRST + oddity / 2] >> oddity % 2 * 32);
     }
     const UlpWitness spot = witness_of(court, column, KEY_SPOT);
+    UlpTally *tally = &court->measure->sweep->columns[court->columns[column]];
+    const UlpTally screened = *tally;
     if (record->slots[SLOT_COUNT - 1] == 0 && !crosses_domain(rules, court->spans[column]) &&
-        ulp_tally_bear_out(rules, &nominated, &spot, tolerance_in_ulps,
-                           &court->measure->sweep->columns[court->columns[column]]))
+        ulp_tally_bear_out(rules, &nominated, &spot, tolerance_in_ulps, tally)) {
+        ulp_tally_merge_witnesses(tally, &screened, ULP_F32);
         ulp_unsettled_drop(court->unsettled, court->columns[column]);
+    }
     return true;
 }
 

@@ -112,12 +112,9 @@ static void keep_odd_results(const UlpMeasure *measure, const UlpUnsettled *unse
     for (size_t column = 0; column < ULP_SWEEP_COLUMNS; column++) {
         if (!unsettled->odd[column].found)
             continue;
-        UlpTally *tally = &measure->sweep->columns[column];
-        UlpTally seen =
+        const UlpTally seen =
             ulp_tally_confirm(&measure->rules, &(UlpTally){.worst = {unsettled->odd[column]}});
-        for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
-            seen.counts[oddity] *= tally->counts[oddity] == 0;
-        ulp_tally_merge(tally, &seen, ULP_F32);
+        ulp_tally_merge_witnesses(&measure->sweep->columns[column], &seen, ULP_F32);
     }
 }
 

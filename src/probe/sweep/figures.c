@@ -74,9 +74,9 @@ static void add_curves(UlpResult *result, const Side *side)
         ulp_column_add(ulps, ulp_trim(widest->size));
         if (limit == NULL)
             continue;
-        ulp_column_add(limit,
-                       ulp_trim(allowance_at(sweep, graded) /
-                                fmax(fabs((double)graded->exact), ulp_graded_floor(sweep->peak))));
+        ulp_column_add(limit, ulp_trim(allowance_at(sweep, graded) /
+                                       fmax(fabs((double)graded->exact),
+                                            ulp_graded_floor(sweep->request->type, sweep->peak))));
         ulp_column_add(ulp_limit,
                        ulp_trim((double)(allowance_at(sweep, widest) /
                                          ulp_unit(sweep->request->type, widest->exact))));

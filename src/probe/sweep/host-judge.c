@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     guint first, count;
     size_t inputs;
+    bool is_listed;
 } Errand;
 
 typedef struct {
@@ -139,17 +140,23 @@ static bool run_errand(size_t index, gpointer context, GError **error)
     Hearing *hearing = context;
     const Errand *errand = &g_array_index(hearing->errands, Errand, index);
     const Stretch *first = &g_array_index(hearing->stretches, Stretch, errand->first);
-    return (errand->inputs > LIST ? judge_long(hearing, first, error)
-                                  : judge_short(hearing, first, errand, error)) &&
+    return (errand->is_listed ? judge_short(hearing, first, errand, error)
+                              : judge_long(hearing, first, error)) &&
            !g_cancellable_set_error_if_cancelled(hearing->measure->job->cancellable, error);
 }
 
 static void add_stretch(const Hearing *hearing, Stretch stretch)
 {
     GArray *errands = hearing->errands;
-    if (errands->len == 0 ||
-        g_array_index(errands, Errand, errands->len - 1).inputs + stretch.span.count > LIST)
-        g_array_append_vals(errands, &(Errand){.first = hearing->stretches->len}, 1);
+    /* A list holds doubles, which would turn signalling NaNs into quiet ones. */
+    const UlpSpan span = stretch.span;
+    const bool is_listed =
+        span.count <= LIST && !isnan(ulp_from_bits(ULP_F32, span.first_bits + span.count - 1));
+    const Errand *open =
+        errands->len > 0 ? &g_array_index(errands, Errand, errands->len - 1) : NULL;
+    if (open == NULL || !open->is_listed || !is_listed || open->inputs + span.count > LIST)
+        g_array_append_vals(errands,
+                            &(Errand){.first = hearing->stretches->len, .is_listed = is_listed}, 1);
     Errand *last = &g_array_index(errands, Errand, errands->len - 1);
     last->count++;
     last->inputs += stretch.span.count;

@@ -23,10 +23,8 @@ typedef struct {
 
 bool ulp_pieces_suit(const UlpBinding *binding)
 {
-    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
-        if (i != binding->free_input && ulp_is_subnormal(ULP_F32, binding->inputs[i]))
-            return false;
-    return ulp_formula_operation(binding->formula) != NULL &&
+    return !ulp_binding_sets_subnormal(binding) &&
+           ulp_formula_operation(binding->formula) != NULL &&
            ulp_formula_is_smooth(binding->formula);
 }
 
@@ -155,8 +153,9 @@ static UlpFit describe(const UlpRules *rules, UlpPiece *piece)
     model->counts_mismatches = mismatches_are_plain(rules, &exact, piece);
     if (model->kind == PIECE_SPECIAL)
         return set_bound(rules, piece);
+    model->is_summed = rules->must_round;
     /* Below the least ULP, the model is too coarse to scale an error by. */
-    if (rules->graded_floor < FLT_TRUE_MIN && model->kind == PIECE_POLYNOMIAL &&
+    if (rules->scaled_floor < FLT_TRUE_MIN && model->kind == PIECE_POLYNOMIAL &&
         exact.least < FLT_TRUE_MIN && exact.most > -FLT_TRUE_MIN)
         return ULP_FIT_NONE;
     const double scale = model->scale;

@@ -56,6 +56,14 @@ void ulp_estimate_refine(const UlpBinding *binding, UlpType type, double x, doub
         *estimate = (UlpEstimate){ulp_formula_exact(binding->formula, type, row), 0};
 }
 
+bool ulp_binding_sets_subnormal(const UlpBinding *binding)
+{
+    for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
+        if (i != binding->free_input && ulp_is_subnormal(ULP_F32, binding->inputs[i]))
+            return true;
+    return false;
+}
+
 const char *ulp_binding_function(const UlpBinding *binding)
 {
     static const char *const spellings[][2] = {

@@ -29,6 +29,9 @@ typedef enum {
  * `last`, which share their sign and exponent. */
 UlpPlainness ulp_binding_plainness(const UlpBinding *binding, double first, double last);
 
+/* Whether a set input is a subnormal f32. Only the host can tell what flushing it comes to. */
+bool ulp_binding_sets_subnormal(const UlpBinding *binding);
+
 /* As ulp_formula_operation, with the back ends' own sines, cosines and tangents by their C names.
  */
 const char *ulp_binding_function(const UlpBinding *binding);

@@ -25,6 +25,15 @@ static bool uses_rough_function(const UlpFormula *formula)
     return false;
 }
 
+/* Of the operations whose limit may be correct rounding. */
+static bool can_be_inexact(const UlpFormula *formula)
+{
+    static const char *const names[] = {"add",        "subtract", "multiply", "divide",
+                                        "reciprocal", "sqrt",     "fma",      "fdim",
+                                        "fract",      "ldexp",    NULL};
+    return g_strv_contains(names, ulp_formula_operation(formula));
+}
+
 UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
                        const UlpBinding *binding)
 {
@@ -46,6 +55,7 @@ UlpRules ulp_rules_new(const UlpDeviceInfo *device, const UlpRequest *request,
     rules.flush_tolerance = rules.flush_allowed ? 0.5
                             : bound->defined    ? fmax(documented, 0.5)
                                                 : ULP_USUAL_ULPS;
+    rules.must_round = ulp_bound_is_correct_rounding(bound) && can_be_inexact(binding->formula);
     return rules;
 }
 
@@ -65,7 +75,7 @@ char *ulp_rules_key(const UlpRules *rules)
 void ulp_rules_set_peak(UlpRules *rules, double peak)
 {
     rules->scaled_floor = ulp_scaled_floor(peak);
-    rules->graded_floor = ulp_graded_floor(peak);
+    rules->graded_floor = ulp_graded_floor(rules->type, peak);
 }
 
 const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised)
@@ -103,7 +113,7 @@ static bool is_near(UlpType type, double a, double b)
     return ulp_steps(type, a, b) <= ULP_USUAL_ULPS;
 }
 
-static bool has_subnormal_operand(const UlpRules *rules, double x)
+bool ulp_rules_has_subnormal_operand(const UlpRules *rules, double x)
 {
     const UlpBinding *binding = rules->binding;
     for (size_t i = 0; i < ulp_formula_input_count(binding->formula); i++)
@@ -131,7 +141,7 @@ static bool is_flushed(const UlpRules *rules, double x, double got, long double 
     /* Within a longer formula, a flush shows as a zero or what follows from dividing by one. */
     const bool may_be_inside = ulp_formula_operation(binding->formula) == NULL &&
                                (got == 0 || !isfinite(got) || fabsl(got - exact) < smallest * 2);
-    if (!may_be_inside && !has_subnormal_operand(rules, x))
+    if (!may_be_inside && !ulp_rules_has_subnormal_operand(rules, x))
         return false;
     const double flushing =
         ulp_binding_evaluate(binding, rules->type, (UlpArithmetic){.flushed = true}, x);
@@ -199,6 +209,14 @@ static void measure(const UlpRules *rules, const UlpBound *bound, bool promised,
         ulp_limit_exceeded(&rules->limit, bound, type, result->input, result->got, result->exact);
     offer(tally, ULP_METRIC_LIMIT, *result,
           exceeded ? fmax(share, 1 + DBL_EPSILON) : fmin(share, 1), type);
+}
+
+long double ulp_rules_exact_enough(const UlpRules *rules, double x, long double estimate,
+                                   double cpu)
+{
+    return rules->must_round && !ulp_same(ulp_round(rules->type, estimate), cpu)
+               ? ulp_binding_exact(rules->binding, rules->type, x)
+               : estimate;
 }
 
 void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
@@ -273,6 +291,14 @@ void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type)
         if (from->first[oddity].found)
             keep_worse(&into->first[oddity], &from->first[oddity], type);
     }
+}
+
+void ulp_tally_merge_witnesses(UlpTally *into, const UlpTally *from, UlpType type)
+{
+    UlpTally witnesses = *from;
+    for (UlpOddity oddity = 0; oddity < ULP_ODDITY_COUNT; oddity++)
+        witnesses.counts[oddity] = into->counts[oddity] == 0 ? from->counts[oddity] : 0;
+    ulp_tally_merge(into, &witnesses, type);
 }
 
 UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated)

@@ -14,6 +14,9 @@ typedef struct {
     UlpLimit limit;
     bool flush_allowed;
     bool finite_only; /* the flags exempt NaN and infinity */
+    /* The limit is correct rounding. No resolution of errors is fine enough to check that, so the
+     * judges also compare bits with the CPU's. */
+    bool must_round;
     /* A zero that is no more than this many ULP off is a rounding error, not a flush. */
     double flush_tolerance;
     double scaled_floor, graded_floor;
@@ -34,8 +37,15 @@ const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised)
 /* Whether an operand is a NaN or an infinity that the flags exempt, where the free input is `x`. */
 bool ulp_rules_exempt_operands(const UlpRules *rules, double x);
 
+bool ulp_rules_has_subnormal_operand(const UlpRules *rules, double x);
+
 /* A zero in place of an exact value below this size may be a flush. */
 double ulp_rules_flush_edge(const UlpRules *rules);
+
+/* The estimate of an exact value, or MPFR's where the rules need to know how it rounds and the
+ * CPU's result shows that the estimate rounds otherwise. */
+long double ulp_rules_exact_enough(const UlpRules *rules, double x, long double estimate,
+                                   double cpu);
 
 /* Adds a result to the tally. Ties go to the lowest bit pattern. */
 void ulp_rules_judge(const UlpRules *rules, double x, double got, long double exact,
@@ -52,6 +62,9 @@ bool ulp_rules_excuse(const UlpRules *rules, const UlpWitness *result, double ba
 UlpLimitVerdict ulp_tally_verdict(const UlpTally *tally, const UlpLimit *limit);
 
 void ulp_tally_merge(UlpTally *into, const UlpTally *from, UlpType type);
+
+/* For results that `into` has counted already, but may not have seen as they were then. */
+void ulp_tally_merge_witnesses(UlpTally *into, const UlpTally *from, UlpType type);
 
 /* The tally that MPFR gives for the same witnesses. Its counts are theirs alone. */
 UlpTally ulp_tally_confirm(const UlpRules *rules, const UlpTally *nominated);

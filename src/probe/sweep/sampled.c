@@ -183,7 +183,10 @@ static bool judge_block(size_t block, gpointer context, GError **error)
         if (pass->batch->samples[i].doubt > needed_share)
             ulp_estimate_refine(measure->sweep->binding, type, x, pass->outputs[i], needed_share,
                                 &exact);
-        ulp_rules_judge(&measure->rules, x, pass->outputs[i], exact.value, &tally);
+        ulp_rules_judge(
+            &measure->rules, x, pass->outputs[i],
+            ulp_rules_exact_enough(&measure->rules, x, exact.value, pass->batch->samples[i].cpu),
+            &tally);
     }
     merge_column(pass, column, &tally);
     return true;

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "probe/sweep/batches.h"
+#include "probe/sweep/rounded.h"
 
 /* A GPU needs thousands of groups to be busy. A CPU is fastest while the results stay cached. */
 enum {
@@ -70,6 +71,22 @@ static void add_tiles(UlpScreenLayout *layout, size_t width)
     }
 }
 
+typedef struct {
+    const UlpBinding *binding;
+    const UlpScreenLayout *layout;
+} Summing;
+
+static bool sum_tile(size_t index, gpointer context, GError **error G_GNUC_UNUSED)
+{
+    const Summing *summing = context;
+    const UlpScreenLayout *layout = summing->layout;
+    const ScreenTile *tile = &g_array_index(layout->tiles, ScreenTile, index);
+    if (g_array_index(layout->pieces, UlpPiece, tile->piece).model.is_summed)
+        layout->checksums[index] =
+            ulp_rounded_checksum(summing->binding, (UlpSpan){tile->first_bits, tile->count});
+    return true;
+}
+
 bool ulp_screen_lay_out(const UlpMeasure *measure, UlpScreenLayout *layout, GError **error)
 {
     Cuts cuts = {.measure = measure};
@@ -86,13 +103,17 @@ bool ulp_screen_lay_out(const UlpMeasure *measure, UlpScreenLayout *layout, GErr
     g_ptr_array_sort(columns, compare_columns);
     *layout = (UlpScreenLayout){g_array_sized_new(FALSE, FALSE, sizeof(UlpPiece), piece_count),
                                 g_array_new(FALSE, FALSE, sizeof(ScreenTile)),
-                                g_array_new(FALSE, FALSE, sizeof(UlpScreenLaunch)), 0};
+                                g_array_new(FALSE, FALSE, sizeof(UlpScreenLaunch)), 0, NULL};
     for (guint i = 0; i < columns->len; i++) {
         const GArray *pieces = columns->pdata[i];
         g_array_append_vals(layout->pieces, pieces->data, pieces->len);
     }
     add_tiles(layout, launch_width(measure->sweep->device));
-    return ok;
+    layout->checksums = g_new0(uint32_t, layout->tiles->len);
+    return ok && (!measure->rules.must_round ||
+                  ulp_parallel_for(layout->tiles->len, 0, sum_tile,
+                                   &(Summing){measure->sweep->binding, layout},
+                                   measure->job->cancellable, error));
 }
 
 void ulp_screen_layout_clear(UlpScreenLayout *layout)
@@ -100,4 +121,5 @@ void ulp_screen_layout_clear(UlpScreenLayout *layout)
     g_clear_pointer(&layout->pieces, g_array_unref);
     g_clear_pointer(&layout->tiles, g_array_unref);
     g_clear_pointer(&layout->launches, g_array_unref);
+    g_clear_pointer(&layout->checksums, g_free);
 }

@@ -16,6 +16,7 @@ typedef struct {
     GArray *tiles;    /* ScreenTile */
     GArray *launches; /* UlpScreenLaunch */
     size_t widest_launch;
+    uint32_t *checksums; /* for each tile that is summed, the CPU's */
 } UlpScreenLayout;
 
 /* Fails only when cancelled. */

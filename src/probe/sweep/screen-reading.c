@@ -44,7 +44,7 @@ static bool is_plausible(const ScreenTile *tile, const ScreenRecord *record)
 }
 
 static void read_record(Reading *reading, const UlpPiece *piece, const ScreenTile *tile,
-                        const ScreenRecord *record)
+                        const ScreenRecord *record, uint32_t checksum)
 {
     Column *column = &reading->columns[piece->column];
     const ScreenFind *finds = record->finds;
@@ -54,7 +54,11 @@ static void read_record(Reading *reading, const UlpPiece *piece, const ScreenTil
     /* No result of an ordinary piece can be neither measured, nor counted, nor odd. */
     const bool is_empty = piece->model.kind != PIECE_SPECIAL && finds[FIND_ULP].size < 0 &&
                           record->flushed + record->mismatches < tile->count;
-    if (!plausible || is_empty || finds[FIND_ODD].size >= 0 ||
+    /* Results that are plainly past the limit, or all flushed, account for another checksum. */
+    const bool may_be_misrounded = piece->model.is_summed && record->checksum != checksum &&
+                                   record->flushed < tile->count && record->mismatches == 0 &&
+                                   finds[FIND_ULP].size < 0.5 + tolerance_in_ulps;
+    if (!plausible || may_be_misrounded || is_empty || finds[FIND_ODD].size >= 0 ||
         finds[FIND_ULP].size > piece->most_ulps) {
         ulp_unsettled_add(reading->unsettled, piece->column,
                           (UlpSpan){tile->first_bits, tile->count});
@@ -96,7 +100,7 @@ static bool read_records(Reading *reading, const UlpScreenLayout *layout, UlpBuf
             const ScreenTile *tile = &g_array_index(layout->tiles, ScreenTile, done + i);
             const UlpPiece *piece = &g_array_index(layout->pieces, UlpPiece, tile->piece);
             if (piece->model.kind != PIECE_SKIPPED)
-                read_record(reading, piece, tile, &records[i]);
+                read_record(reading, piece, tile, &records[i], layout->checksums[done + i]);
         }
     }
     return true;

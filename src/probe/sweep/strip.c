@@ -6,6 +6,9 @@
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/types.h> /* uint and ulong */
+
+#include "screen-record.h"
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define VECTOR_CODE __attribute__((target_clones("arch=x86-64-v3", "default")))
@@ -101,4 +104,55 @@ VECTOR_CODE void ulp_strip_divide(double *restrict values, const double *restric
 {
     for (int i = 0; i < ULP_STRIP; i++)
         values[i] = fabs(divisors[i]) < 0x1p-9 ? FLT_MAX : values[i] / divisors[i];
+}
+
+VECTOR_CODE void ulp_strip_count(uint32_t first_bits, float *values)
+{
+    for (uint32_t i = 0; i < ULP_STRIP; i++)
+        memcpy(&values[i], &(uint32_t){first_bits + i}, sizeof values[i]);
+}
+
+#define CASE(name, result)                                                                         \
+    case ULP_STRIP_##name:                                                                         \
+        for (int i = 0; i < ULP_STRIP; i++)                                                        \
+            results[i] = (result);                                                                 \
+        break;
+
+VECTOR_CODE void ulp_strip_operate(UlpStripOperation operation, const float *a, const float *b,
+                                   const float *c, float *restrict results)
+{
+    switch (operation) {
+        CASE(ADD, a[i] + b[i])
+        CASE(SUBTRACT, a[i] - b[i])
+        CASE(MULTIPLY, a[i] * b[i])
+        CASE(DIVIDE, a[i] / b[i])
+        CASE(RECIPROCAL, 1 / a[i])
+        CASE(SQRT, sqrtf(a[i]))
+        CASE(FMA, fmaf(a[i], b[i], c[i]))
+    default:
+        break;
+    }
+}
+
+VECTOR_CODE uint32_t ulp_strip_checksum(const float *values)
+{
+    uint32_t sum = 0;
+    for (int i = 0; i < ULP_STRIP; i++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        sum += SCREEN_MIX(bits);
+    }
+    return sum;
+}
+
+VECTOR_CODE bool ulp_strip_mark_different(const float *restrict got, const float *restrict due,
+                                          bool *restrict notable)
+{
+    bool any = false;
+    for (int i = 0; i < ULP_STRIP; i++) {
+        const bool differs = (got[i] < due[i]) | (got[i] > due[i]);
+        notable[i] |= differs;
+        any |= differs;
+    }
+    return any;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 enum {
     ULP_STRIP = 256,
@@ -41,3 +42,27 @@ void ulp_strip_blend(double a, const double *first, double b, const double *seco
 /* A small divisor would magnify the error of both sides, so there the quotient becomes FLT_MAX,
  * which is above the peak of tan and never dull. */
 void ulp_strip_divide(double *values, const double *divisors);
+
+typedef enum {
+    ULP_STRIP_ADD,
+    ULP_STRIP_SUBTRACT,
+    ULP_STRIP_MULTIPLY,
+    ULP_STRIP_DIVIDE,
+    ULP_STRIP_RECIPROCAL,
+    ULP_STRIP_SQRT,
+    ULP_STRIP_FMA,
+    ULP_STRIP_OPERATION_COUNT,
+} UlpStripOperation;
+
+/* The floats from these bits on. */
+void ulp_strip_count(uint32_t first_bits, float *values);
+
+/* One IEEE operation. Operands that it does not take are not read. */
+void ulp_strip_operate(UlpStripOperation operation, const float *a, const float *b, const float *c,
+                       float *results);
+
+/* The sum of SCREEN_MIX over the values. */
+uint32_t ulp_strip_checksum(const float *values);
+
+/* Adds to `notable` where two numbers differ, and returns whether any do. */
+bool ulp_strip_mark_different(const float *got, const float *due, bool *notable);
