@@ -56,6 +56,12 @@ static const char *fast_math(TestBackEnd back_end)
     return (back_end & COMPILERS) != 0 ? "-O3 -ffast-math" : "-cl-fast-relaxed-math";
 }
 
+/* Later releases of PoCL divide correctly on some processors, whatever the flags. */
+static bool divides_correctly(const UlpDevice *device, TestBackEnd back_end)
+{
+    return back_end == TEST_POCL && !g_str_has_prefix(ulp_device_info(device)->driver, "3.");
+}
+
 static uint32_t causes_of(UlpDevice *device, const char *flags, const char *text)
 {
     g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
@@ -82,7 +88,8 @@ static uint32_t causes_of(UlpDevice *device, const char *flags, const char *text
 static void test_examples(UlpDevice *device, TestBackEnd back_end)
 {
     for (const Example *each = examples; each < examples + G_N_ELEMENTS(examples); each++) {
-        if ((each->back_ends & back_end) == 0)
+        if ((each->back_ends & back_end) == 0 ||
+            (each->back_ends == ROUGH_DIVIDERS && divides_correctly(device, back_end)))
             continue;
         const uint32_t causes = causes_of(device, fast_math(back_end), each->formula);
         if ((causes & ~each->others) != ULP_CAUSE_BIT(each->cause))
@@ -93,6 +100,10 @@ static void test_examples(UlpDevice *device, TestBackEnd back_end)
 
 static void test_sweep(UlpDevice *device, TestBackEnd back_end)
 {
+    if (divides_correctly(device, back_end)) {
+        g_test_skip("this PoCL is not known to divide roughly");
+        return;
+    }
     g_autoptr(TestCommand) command =
         test_cli("sweep x/(x+3) --samples 2000 --json --device %s --flags %s",
                  ulp_device_info(device)->id, fast_math(back_end));

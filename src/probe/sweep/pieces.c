@@ -107,6 +107,9 @@ static UlpFit set_flush(const UlpRules *rules, const UlpExtent *exact, UlpPiece 
         if (has_tiny_values || ulp_round(ULP_F32, exact->least) != flushing ||
             ulp_round(ULP_F32, exact->most) != flushing)
             piece->most_ulps = rules->flush_tolerance;
+        /* Only the operand itself passes for such a result, and that is a long way off. */
+        if ((flushing == 0 || isinf(flushing)) && fmax(exact->least, -exact->most) > 2 * FLT_MIN)
+            piece->most_ulps = 0x1p+21;
         return flush_if_far(rules, exact, flushing, model);
     }
     if (!has_tiny_values)
