@@ -1,5 +1,6 @@
 #include "formula/builder.h"
 
+#include "formula/mpfr-cache.h"
 #include "formula/odd.h"
 
 #include <float.h>
@@ -46,6 +47,7 @@ unsigned ulp_builder_input(UlpBuilder *builder, const char *name, UlpSpan span)
 unsigned ulp_builder_literal(UlpBuilder *builder, const char *digits, UlpSpan span)
 {
     MPFR_DECL_INIT(value, 256);
+    ulp_mpfr_free_caches_at_thread_end();
     const int inexact = digits == NULL ? mpfr_const_pi(value, MPFR_RNDZ)
                                        : mpfr_strtofr(value, digits, NULL, 0, MPFR_RNDZ);
     if (inexact != 0 && mpfr_min_prec(value) < mpfr_get_prec(value))

@@ -1,6 +1,7 @@
 #include "formula/exact.h"
 
 #include "formula/interval.h"
+#include "formula/mpfr-cache.h"
 #include "formula/odd.h"
 
 #include <float.h>
@@ -20,16 +21,10 @@ typedef struct {
     mpfr_exp_t lowest, highest;
 } ExponentRange;
 
-static void free_caches(gpointer unused G_GNUC_UNUSED)
-{
-    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
-}
-
 /* MPFR keeps its exponent range and its cached constants for each thread. */
 static ExponentRange enter_mpfr(void)
 {
-    static GPrivate caches = G_PRIVATE_INIT(free_caches);
-    g_private_set(&caches, &caches);
+    ulp_mpfr_free_caches_at_thread_end();
     const ExponentRange before = {mpfr_get_emin(), mpfr_get_emax()};
     mpfr_set_emin(mpfr_get_emin_min() / 2);
     mpfr_set_emax(mpfr_get_emax_max() / 2);

@@ -1,5 +1,6 @@
 #include "probe/sweep/periodic.h"
 
+#include "formula/mpfr-cache.h"
 #include "probe/sweep/piece-model.h"
 #include "probe/sweep/reference.h"
 
@@ -29,6 +30,7 @@ ScreenSeries ulp_periodic_series(void)
 static void set_turns(double first, ScreenPiece *model)
 {
     MPFR_DECL_INIT(turns, TURN_PRECISION);
+    ulp_mpfr_free_caches_at_thread_end();
     mpfr_const_pi(turns, MPFR_RNDN);
     mpfr_d_div(turns, ldexp(copysign(0.5, first), ilogb(first) - (FLT_MANT_DIG - 1) + TURN_BITS),
                turns, MPFR_RNDN);
@@ -60,6 +62,7 @@ bool ulp_periodic_fit(const UlpBinding *binding, double first, ScreenPiece *mode
 static double peak_among_multiples(double step, const UlpPlan *plan)
 {
     MPFR_DECL_INIT(rest, TURN_PRECISION);
+    ulp_mpfr_free_caches_at_thread_end();
     mpfr_const_pi(rest, MPFR_RNDN);
     mpfr_d_div(rest, 2 * step, rest, MPFR_RNDN);
     double peak = 0;
