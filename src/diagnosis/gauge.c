@@ -72,13 +72,24 @@ static bool meets_subnormal(const UlpGauge *gauge, const UlpNode *node, const lo
     return meets;
 }
 
-static bool needs_running(const UlpGauge *gauge, const UlpNode *node, const long double *values)
+static bool may_narrow_literals(const UlpGauge *gauge)
 {
     const UlpRequest *request = gauge->request;
+    return request->type == ULP_F64 &&
+           (ulp_flags_licence(ulp_device_info(gauge->device)->api, request->flags) &
+            ULP_MAY_NARROW_LITERALS) != 0;
+}
+
+/* Narrowed inside an operation's excerpt, a constant would put its error down to the operation. */
+static bool survives_as_literal(const UlpGauge *gauge, double value)
+{
+    return isfinite(value) && (!may_narrow_literals(gauge) || ulp_round(ULP_F32, value) == value);
+}
+
+static bool needs_running(const UlpGauge *gauge, const UlpNode *node, const long double *values)
+{
     if (node->op == ULP_OP_LITERAL)
-        return request->type == ULP_F64 && isfinite(node->literal.value) &&
-               (ulp_flags_licence(ulp_device_info(gauge->device)->api, request->flags) &
-                ULP_MAY_NARROW_LITERALS) != 0;
+        return isfinite(node->literal.value) && may_narrow_literals(gauge);
     const bool is_arithmetic = node->op >= ULP_OP_ADD && node->op <= ULP_OP_MULTIPLY;
     return ulp_node_may_be_approximated(node) ||
            (is_arithmetic && meets_subnormal(gauge, node, values));
@@ -107,7 +118,7 @@ static Excerpt excerpt_of(const UlpGauge *gauge, const UlpNode *node, bool with_
     int inputs = 0;
     for (size_t i = 0; i < MIN(excerpt.operand_count, MOST_OPERANDS); i++) {
         const double value = excerpt.operands[i] = (double)values[operands[i]];
-        if (gauge->constant[operands[i]] && isfinite(value)) {
+        if (gauge->constant[operands[i]] && survives_as_literal(gauge, value)) {
             words[i] = g_strdup_printf("(%s)", ulp_hex(value).text);
         } else if (i > 0 && operands[i] == operands[0]) {
             words[i] = g_strdup(words[0]);

@@ -62,10 +62,11 @@ static bool divides_correctly(const UlpDevice *device, TestBackEnd back_end)
     return back_end == TEST_POCL && !g_str_has_prefix(ulp_device_info(device)->driver, "3.");
 }
 
-static uint32_t causes_of(UlpDevice *device, const char *flags, const char *text)
+static uint32_t causes_of(UlpDevice *device, const char *flags, UlpType type, const char *text)
 {
     g_autoptr(UlpFormula) formula = ulp_formula_parse(text, NULL);
     g_autoptr(UlpRequest) request = test_request("eval", device, flags, NULL);
+    request->type = type;
     double xs[ROWS];
     double got[ROWS];
     for (size_t i = 0; i < ROWS; i++)
@@ -91,7 +92,7 @@ static void test_examples(UlpDevice *device, TestBackEnd back_end)
         if ((each->back_ends & back_end) == 0 ||
             (each->back_ends == ROUGH_DIVIDERS && divides_correctly(device, back_end)))
             continue;
-        const uint32_t causes = causes_of(device, fast_math(back_end), each->formula);
+        const uint32_t causes = causes_of(device, fast_math(back_end), ULP_F32, each->formula);
         if ((causes & ~each->others) != ULP_CAUSE_BIT(each->cause))
             g_test_fail_printf("%s: %s is due for %s", each->name, ulp_cause_name(each->cause),
                                each->formula);
@@ -128,6 +129,15 @@ static void test_narrowed_literal(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "reduced-precision");
 }
 
+/* Many of these inputs also have a last digit of the function's own to take the blame. */
+static void test_narrowed_operand(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    const char *const formulas[] = {"pow(x + 1, 2.4)", "atan2(x + 1, 0.7)", "(x + 1)/0.1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++)
+        g_assert_cmphex(causes_of(device, "-cl-single-precision-constant", ULP_F64, formulas[i]),
+                        ==, ONLY(REDUCED_PRECISION));
+}
+
 static void assert_unknown(UlpDevice *device, const char *name, int arity)
 {
     static const char *const arguments[] = {"x", "x, -2", "x, -2, y"};
@@ -157,6 +167,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/cause/sweep", ROUGH_DIVIDERS, test_sweep);
     test_add_on_devices("/cause/operation-is-named", TEST_INTEL, test_operation_is_named);
     test_add_on_devices("/cause/narrowed-literal", TEST_POCL | TEST_INTEL, test_narrowed_literal);
+    test_add_on_devices("/cause/narrowed-operand", TEST_OPENCL, test_narrowed_operand);
     test_add_on_devices("/cause/no-evidence", TEST_CPU, test_no_evidence);
     return g_test_run();
 }
