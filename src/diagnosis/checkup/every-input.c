@@ -67,17 +67,32 @@ static bool fits(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects
     return left > 0 && !isnan(time_sweep(lab, request, "all", left / subjects->len));
 }
 
-bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error)
+/* Where a formula cancels or has steps, the device cannot settle all of its own results, and
+ * the host would take minutes over the rest. */
+static GPtrArray *quick_subjects(const UlpLab *lab, const UlpRow *row)
 {
-    /* Where a formula cancels or has steps, the device cannot settle all of its own results, and
-     * the host would take minutes over the rest. */
-    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    GPtrArray *subjects = g_ptr_array_new();
     for (guint i = 0; i < lab->subjects->len; i++) {
         UlpSubject *subject = lab->subjects->pdata[i];
         if (can_try(row, subject) && subject->is_one_operation &&
             ulp_formula_is_smooth(row->cells[i].sweeps[ULP_PASS_USUAL]->binding->formula))
             g_ptr_array_add(subjects, subject);
     }
+    return subjects;
+}
+
+void ulp_every_input_prepare(const UlpLab *lab, const UlpRow *row)
+{
+    g_autoptr(GPtrArray) subjects = quick_subjects(lab, row);
+    if (subjects->len == 0 || !lab->info->gpu || lab->given_up != NULL)
+        return;
+    g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
+    ulp_sweep_prepare(lab->device, request);
+}
+
+bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError **error)
+{
+    g_autoptr(GPtrArray) subjects = quick_subjects(lab, row);
     GCancellable *outer = lab->job.cancellable;
     g_autoptr(UlpDeadline) deadline = ulp_deadline_new(outer, seconds);
     if (subjects->len > 0 && lab->given_up == NULL && fits(lab, row, subjects, seconds)) {

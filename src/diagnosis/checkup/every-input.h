@@ -13,3 +13,6 @@ bool ulp_every_input_if_quick(UlpLab *lab, UlpRow *row, double seconds, GError *
 
 /* The subjects (UlpSubject) that have been tried at every input. */
 GPtrArray *ulp_every_input_done(const UlpLab *lab, const UlpRow *row);
+
+/* Starts a GPU's builds for the trial, once the row's samples are measured. */
+void ulp_every_input_prepare(const UlpLab *lab, const UlpRow *row);

@@ -214,6 +214,8 @@ UlpReport *ulp_examination_run(UlpExamination *self, GError **error)
         return NULL;
     self->first_verdict_seconds = elapsed(self);
     publish(self, grid_share / (self->rows->len + 1));
+    if (!ulp_request_is(self->request, "inputs", "sampled"))
+        ulp_every_input_prepare(self->lab, self->in_force);
     if (!measure_grid(self, error))
         return NULL;
     if (self->scope->f32)
