@@ -64,7 +64,10 @@ static bool fits(const UlpLab *lab, const UlpRow *row, const GPtrArray *subjects
     g_autoptr(UlpRequest) request = ulp_lab_request(lab, row, subjects->pdata[0], ULP_PASS_EVERY);
     const double left =
         seconds - time_sweep(lab, request, "1:1.25", fmin(most_build_seconds, seconds));
-    return left > 0 && !isnan(time_sweep(lab, request, "all", left / subjects->len));
+    /* Alone, a sweep spends half its time on the host. Among others, a GPU does not wait for that.
+     */
+    const double overlap = info->gpu ? 2 : 1;
+    return left > 0 && !isnan(time_sweep(lab, request, "all", overlap * left / subjects->len));
 }
 
 /* Where a formula cancels or has steps, the device cannot settle all of its own results, and
