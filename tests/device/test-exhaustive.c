@@ -166,11 +166,11 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     const TestBackEnd fast = TEST_INTEL | TEST_NVIDIA_OPENCL | TEST_CUDA;
     test_add_on_devices("/exhaustive/worst-errors", fast, test_worst_errors);
-    test_add_on_devices("/exhaustive/planted-result", fast, test_planted_result);
+    test_add_on_devices("/exhaustive/planted-result", fast | TEST_POCL, test_planted_result);
     test_add_on_devices("/exhaustive/plant-in-every-binade", fast, test_plant_in_every_binade);
     test_add_on_devices("/exhaustive/unwritten-in-every-binade", fast,
                         test_unwritten_in_every_binade);
-    test_add_on_devices("/exhaustive/together-as-alone", fast, test_together_as_alone);
+    test_add_on_devices("/exhaustive/together-as-alone", fast | TEST_POCL, test_together_as_alone);
     test_add_on_devices("/exhaustive/cancel", TEST_CPU | TEST_OPENCL | TEST_CUDA, test_cancel);
     return g_test_run();
 }

@@ -237,7 +237,7 @@ int main(int argc, char **argv)
     const TestBackEnd gpus = TEST_NVIDIA_OPENCL | TEST_CUDA;
     test_add_on_devices("/judges/against-mpfr", TEST_INTEL | gpus, test_against_mpfr);
     test_add_on_devices("/judges/wrong-specials", TEST_INTEL | gpus, test_wrong_specials);
-    test_add_on_devices("/judges/misrounding", TEST_INTEL | gpus, test_misrounding);
+    test_add_on_devices("/judges/misrounding", TEST_OPENCL | gpus, test_misrounding);
     test_add_on_devices("/judges/subnormal-set-input", TEST_INTEL | gpus, test_subnormal_set_input);
     test_add_on_devices("/judges/against-each-other", gpus, test_against_each_other);
     return g_test_run();
