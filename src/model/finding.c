@@ -1,5 +1,7 @@
 #include "model/finding.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 static const char *const cause_names[] = {
@@ -98,10 +100,8 @@ void ulp_finding_add_detail(UlpFinding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    ulp_text_append(&finding->detail, " ", format, arguments);
     va_end(arguments);
-    g_autofree char *before = finding->detail;
-    finding->detail = before != NULL ? g_strjoin(" ", before, sentence, NULL) : g_strdup(sentence);
 }
 
 UlpFix *ulp_finding_set_fix(UlpFinding *finding, const char *flags, UlpFma fma, bool verified,

@@ -1,5 +1,6 @@
 #include "diagnosis/checkup/application.h"
 
+#include "base/text.h"
 #include "diagnosis/checkup/rc-file.h"
 #include "model/flags.h"
 
@@ -102,10 +103,8 @@ static void add_origin(UlpApplicationFlags *stored, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    ulp_text_append(&stored->origin, " ", format, arguments);
     va_end(arguments);
-    g_autofree char *before = stored->origin;
-    stored->origin = before != NULL ? g_strjoin(" ", before, sentence, NULL) : g_strdup(sentence);
 }
 
 static void set_place(UlpApplicationFlags *stored, const UlpApplication *application,

@@ -1,5 +1,6 @@
 #include "diagnosis/checkup/evidence.h"
 
+#include "base/text.h"
 #include "diagnosis/checkup/grid-reading.h"
 #include "model/flags.h"
 
@@ -97,8 +98,6 @@ void ulp_finding_add_paragraph(UlpFinding *finding, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    ulp_text_append(&finding->detail, "\n", format, arguments);
     va_end(arguments);
-    g_autofree char *before = finding->detail;
-    finding->detail = before != NULL ? g_strjoin("\n", before, sentence, NULL) : g_strdup(sentence);
 }

@@ -135,7 +135,7 @@ static UlpFit take_polynomial(const UlpBinding *binding, const UlpStripModel *fi
     return ULP_FIT_DONE;
 }
 
-static uint bits_of_special(double value)
+uint ulp_screen_bits(double value)
 {
     return (uint)ulp_to_bits(ULP_F32, isnan(value) ? fabs((double)NAN) : value);
 }
@@ -148,7 +148,7 @@ static bool fit_poles(const UlpBinding *binding, double first, ScreenPiece *mode
         return false;
     *model = (ScreenPiece){.kind = PIECE_POLYNOMIAL,
                            .special_mask = (1U << (FLT_MANT_DIG - 1 - ilogb(first))) - 1,
-                           .due_bits = bits_of_special(NAN),
+                           .due_bits = ulp_screen_bits(NAN),
                            .scale = 1 / FLT_MIN,
                            .subnormal_scale = FLT_EPSILON,
                            .least_size = 1};
@@ -173,6 +173,6 @@ UlpFit ulp_piece_fit(const UlpBinding *binding, UlpSpan span, ScreenPiece *model
         return halves_may_fit ? ULP_FIT_TRY_HALVES : ULP_FIT_NONE;
     *extent = (UlpExtent){fit.special, fit.special};
     *model = (ScreenPiece){
-        .kind = PIECE_SPECIAL, .shortcut = SHORTCUT_FLAT, .due_bits = bits_of_special(fit.special)};
+        .kind = PIECE_SPECIAL, .shortcut = SHORTCUT_FLAT, .due_bits = ulp_screen_bits(fit.special)};
     return ULP_FIT_DONE;
 }

@@ -19,3 +19,6 @@ UlpFit ulp_piece_fit(const UlpBinding *binding, UlpSpan span, ScreenPiece *model
                      UlpExtent *extent);
 
 Pair ulp_pair_of(double value);
+
+/* A value's bits as the screen compares them, with all NaNs alike. */
+uint ulp_screen_bits(double value);

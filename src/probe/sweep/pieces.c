@@ -65,8 +65,7 @@ static UlpFit set_bound(const UlpRules *rules, UlpPiece *piece)
 static void take_as_flushed(ScreenPiece *model, double value)
 {
     model->flush_mask = value == 0 ? INT32_MAX : UINT32_MAX;
-    model->flush_bits =
-        (uint)ulp_to_bits(ULP_F32, isnan(value) ? fabs(value) : value) & model->flush_mask;
+    model->flush_bits = ulp_screen_bits(value) & model->flush_mask;
 }
 
 /* The result `flushing` is a flush where it is further off than the rules' tolerance. */

@@ -2,11 +2,8 @@
 #pragma once
 
 #include "probe/sweep/plan.h"
+#include "probe/sweep/rules.h"
 #include "probe/sweep/strip.h"
-
-enum {
-    ULP_MOST_OPERANDS = 3,
-};
 
 typedef struct {
     const UlpBinding *binding;

@@ -13,7 +13,6 @@
 enum {
     /* An error up to this many times that of correctly rounded operations is the formula's. */
     EXCUSED_FACTOR = 10,
-    MOST_OPERANDS = 3,
 };
 
 /* The back ends' own rough functions need not keep subnormals. */
@@ -84,8 +83,8 @@ const UlpBound *ulp_rules_bound(const UlpRules *rules, double x, bool *promised)
     *promised = true;
     if (isinf(rules->limit.low))
         return &rules->limit.inside;
-    double operands[MOST_OPERANDS];
-    const size_t count = MIN(ulp_formula_input_count(binding->formula), MOST_OPERANDS);
+    double operands[ULP_MOST_OPERANDS];
+    const size_t count = MIN(ulp_formula_input_count(binding->formula), ULP_MOST_OPERANDS);
     for (size_t i = 0; i < count; i++)
         operands[i] = i == binding->free_input ? x : binding->inputs[i];
     *promised = ulp_limit_promises(&rules->limit, operands, count);

@@ -6,6 +6,7 @@
 enum {
     /* Where no limit is documented, a function this many ULP off is only rounding its own way. */
     ULP_USUAL_ULPS = 4,
+    ULP_MOST_OPERANDS = 3, /* of one operation */
 };
 
 typedef struct {
