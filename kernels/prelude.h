@@ -19,6 +19,7 @@
  *
  * A kernel's name is unique across all files. It may include headers of the kernels folder, by
  * their path from there. Devices may lack f64, so an f32 kernel names no double, even as a literal.
+ * No parameter is an array: NVIDIA's and AMD's OpenCL compilers refuse to pass a pointer to one.
  * For Vulkan it is translated to GLSL, so it keeps to the rules in src/worker/vulkan/translate.h.
  */
 #pragma once

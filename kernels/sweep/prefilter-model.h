@@ -72,16 +72,17 @@ INLINE Pair polynomial_at(const PrefilterPiece *piece, float position)
     return horner_step(sum, position, piece->terms[0]);
 }
 
-INLINE Pair series_at(const Pair terms[PREFILTER_SERIES_TERMS], Pair square)
+INLINE Pair series_at(PowerSeries series, Pair square)
 {
-    Pair sum = pair_of(terms[PREFILTER_SERIES_TERMS - 1].high, 0.0f);
+    Pair sum = pair_of(series.terms[PREFILTER_SERIES_TERMS - 1].high, 0.0f);
 #pragma unroll
     for (int power = PREFILTER_SERIES_TERMS - 2; power >= PREFILTER_PAIRED_SERIES_TERMS; power--)
-        sum.high = FMA(sum.high, square.high, terms[power].high);
+        sum.high = FMA(sum.high, square.high, series.terms[power].high);
 #pragma unroll
     for (int power = PREFILTER_PAIRED_SERIES_TERMS - 1; power >= 0; power--)
-        sum = horner_step(sum, square.high,
-                          pair_of(terms[power].high, FMA(sum.high, square.low, terms[power].low)));
+        sum = horner_step(
+            sum, square.high,
+            pair_of(series.terms[power].high, FMA(sum.high, square.low, series.terms[power].low)));
     return sum;
 }
 

@@ -64,9 +64,13 @@ typedef struct {
     float smooth_slope; /* adds to `ulps` as `slope` does, but not in whole steps */
 } PrefilterPiece;
 
+typedef struct {
+    Pair terms[PREFILTER_SERIES_TERMS];
+} PowerSeries;
+
 /* For r quarter turns: sin / r and cos, in powers of r^2. */
 typedef struct {
-    Pair sine[PREFILTER_SERIES_TERMS], cosine[PREFILTER_SERIES_TERMS];
+    PowerSeries sine, cosine;
 } PrefilterSeries;
 
 /* One group's part of a piece. The count is a multiple of PREFILTER_LARGEST_GROUP. */

@@ -7,8 +7,8 @@
  *   - A condition is a bool, never an integer; an initializer names every member.
  *   - A GLOBAL pointer becomes an index into the kernel's buffer of the same name. It may be passed
  *     on, kept in a struct and added to, and is read or written only as name[index].
- *   - Any other pointer is a parameter, which becomes a copy, in and out. It is passed as &name,
- * and used with ->. A constant array is a parameter with its length. */
+ *   - Any other pointer is a parameter, which becomes a copy, in and out. It is passed as
+ *     &name, and used with ->. */
 #pragma once
 
 #include <glib.h>

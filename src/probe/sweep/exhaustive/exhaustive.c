@@ -88,10 +88,14 @@ static double estimate_peak(const UlpMeasure *measure)
  * `error`. */
 static bool can_fall_back(GError *failure, GError **error)
 {
-    if (failure == NULL || g_error_matches(failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED) ||
-        g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD) ||
-        g_error_matches(failure, ULP_ERROR, ULP_ERROR_INPUT))
+    if (failure == NULL)
         return true;
+    if (g_error_matches(failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED) ||
+        g_error_matches(failure, ULP_ERROR, ULP_ERROR_BUILD) ||
+        g_error_matches(failure, ULP_ERROR, ULP_ERROR_INPUT)) {
+        g_debug("a checker cannot run: %s", failure->message);
+        return true;
+    }
     g_propagate_error(error, g_error_copy(failure));
     return false;
 }

@@ -19,9 +19,9 @@ PrefilterSeries ulp_periodic_series(void)
     PrefilterSeries series;
     double term = 1;
     for (int power = 0; power < PREFILTER_SERIES_TERMS; power++) {
-        series.cosine[power] = ulp_pair_of(term);
+        series.cosine.terms[power] = ulp_pair_of(term);
         term *= G_PI_2 / (2 * power + 1);
-        series.sine[power] = ulp_pair_of(term);
+        series.sine.terms[power] = ulp_pair_of(term);
         term *= -G_PI_2 / (2 * power + 2);
     }
     return series;
