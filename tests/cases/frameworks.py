@@ -71,6 +71,16 @@ def pytorch_cases() -> tuple[str, Cases]:
 
         return Case(run, "y = a @ b", PRODUCT, SUM_ULP)
 
+    long_rows = torch.from_numpy(RANDOM.normal(size=(2, 24, 1334))).bfloat16()
+
+    def split(code: str) -> Any:
+        """1 plus the largest error beyond the result's own rounding."""
+        exec(code, names)
+        left, right = long_rows[0], long_rows[1].T.contiguous()
+        exact = left.double() @ right.double()
+        got = (left.cuda() @ right.cuda()).cpu().double()
+        return 1 + ((got - exact).abs() - exact.abs() * 2**-8).clamp(min=0).max()[None]
+
     both = np.concatenate([PRODUCT.ravel(), convolved.ravel()])
     switch = "torch.backends.cuda.matmul."
     return torch.__version__, {
@@ -79,6 +89,7 @@ def pytorch_cases() -> tuple[str, Cases]:
         ("fma-contraction", "-"): Case(value, "torch.addcmul(c, a, b)", A * B + C),
         ("reduced-precision", "f16"): under_autocast(torch.float16),
         ("reduced-precision", "bf16"): under_autocast(torch.bfloat16),
+        ("reduced-precision", "split-K sums"): Case(split, "", np.ones(1), 1000),
         # The older switches go first: PyTorch refuses them once the two kinds disagree.
         ("reduced-precision", "allow_tf32"): Case(
             products, switch + "allow_tf32 = True", both, SUM_ULP
@@ -188,7 +199,7 @@ def numba_cases() -> tuple[str, Cases]:
         ("fma-contraction", "-"): Case(launch, "a * b + c", A * B + C),
         ("approximate-divide", "-"): fast("a / b", A, A / B),
         ("approximate-sqrt", "-"): fast("math.sqrt(x)", A, np.sqrt(A)),
-        ("flush-to-zero", "-"): fast("a * b", TINY, TINY * B),
+        ("flush-to-zero", "-"): fast("math.sqrt(x)", TINY, np.sqrt(TINY)),
         ("relaxed-function", "-"): fast("math.exp(x)", LARGE, exponential, FUNCTION_ULP),
         ("wider-precision", "-"): Case(launch, "x * 0.1", A * np.float32(0.1)),
     }

@@ -91,6 +91,21 @@ static void test_libraries(void)
     }
 }
 
+/* The inputs are used as they are, but the sums lose bits. Both cases are an H200's. */
+static void test_coarse_sums(void)
+{
+    static const char *const cases[][3] = {
+        {"operations/torch-fp8-exact", "keep only 14 bits of a sum", "Convert the factors"},
+        {"operations/torch-bf16-split", "sums stored in bf16", "partial sums in float32"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TestCommand) command = explain_case(cases[i][0], "a @ b", "ab", "--for pytorch");
+        assert_cause(command, "reduced-precision", "proved");
+        test_assert_contains(test_json_text(command, "results.0.model"), cases[i][1]);
+        test_assert_contains(test_json_text(command, "findings.0.fix.summary"), cases[i][2]);
+    }
+}
+
 /* The CPU's side is NumPy's, through OpenBLAS. */
 static void test_orders_by_tile(void)
 {
@@ -415,6 +430,7 @@ int main(int argc, char **argv)
     g_test_add_func("/arrays/both-sides", test_both_sides);
     g_test_add_func("/arrays/flushed", test_flushed);
     g_test_add_func("/arrays/libraries", test_libraries);
+    g_test_add_func("/arrays/coarse-sums", test_coarse_sums);
     g_test_add_func("/arrays/orders-by-tile", test_orders_by_tile);
     g_test_add_func("/arrays/bounds", test_bounds);
     g_test_add_func("/arrays/slips", test_slips);

@@ -623,10 +623,22 @@ static bool overflows(const UlpArraySide *side, const UlpArraySide *other)
     return side->accuracy.overflowed > 0 && side->formats.output == ULP_F16;
 }
 
+/* As data/frameworks.tsv names it; NULL if it has no fix of its own. */
+static const char *what_is_reduced(const UlpOperation *operation, const UlpArraySide *side)
+{
+    const UlpArrayModel model = model_of(side);
+    if (model.layout.inputs != NULL)
+        return model.layout.inputs->format.name;
+    if (ulp_model_has_coarse_core(&model))
+        return "tensor-core sums";
+    return model.partials != ULP_PARTIALS_WIDE && operation->function == ULP_ARRAY_MATMUL
+               ? "split-K sums"
+               : NULL;
+}
+
 static UlpFinding *explain_reduced(const Verdict *verdict, const UlpArraySide *side,
                                    const UlpArraySide *other)
 {
-    const UlpInputFormat *inputs = model_of(side).layout.inputs;
     /* Without the other side's bits, its own error must be next to nothing in the difference. */
     const bool other_known =
         other == NULL || other->fit.complete ||
@@ -638,7 +650,7 @@ static UlpFinding *explain_reduced(const Verdict *verdict, const UlpArraySide *s
     const UlpCommonCause cause = {ULP_CAUSE_REDUCED_PRECISION,
                                   side->fit.rivals | ULP_CAUSE_BIT(ULP_CAUSE_DIFFERENT_INPUTS) |
                                       (only_model ? 0 : ULP_CAUSE_BIT(ULP_CAUSE_DIFFERENT_CODE)),
-                                  inputs != NULL ? inputs->format.name : NULL};
+                                  what_is_reduced(verdict->operation, side)};
     /* The bounds allow for the output's rounding, also where that is not the result's own type. */
     const bool beyond =
         side->accuracy.beyond_usual > 0 || side->formats.output != side->formats.type;

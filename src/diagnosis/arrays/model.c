@@ -4,6 +4,18 @@
 
 #include <glib/gi18n.h>
 
+int ulp_model_sum_precision(const UlpArrayModel *model)
+{
+    const int precision = ulp_format(model->accumulator)->precision;
+    return model->layout.core != NULL ? MIN(precision, model->layout.core->sum_bits + 1)
+                                      : precision;
+}
+
+bool ulp_model_has_coarse_core(const UlpArrayModel *model)
+{
+    return ulp_model_sum_precision(model) < ulp_format(model->accumulator)->precision;
+}
+
 bool ulp_layout_equal(const UlpArrayLayout *a, const UlpArrayLayout *b)
 {
     return a->inputs == b->inputs && a->core == b->core && a->channels == b->channels;

@@ -56,6 +56,10 @@ typedef struct {
     bool reciprocal; /* a mean multiplies by 1/n */
 } UlpArrayModel;
 
+/* The significant bits that a running sum keeps: its accumulator's, or a tensor core's fewer. */
+int ulp_model_sum_precision(const UlpArrayModel *model);
+bool ulp_model_has_coarse_core(const UlpArrayModel *model);
+
 bool ulp_layout_equal(const UlpArrayLayout *a, const UlpArrayLayout *b);
 bool ulp_order_equal(const UlpOrder *a, const UlpOrder *b);
 

@@ -373,6 +373,9 @@ static char *describe(const UlpOperation *operation, const UlpArrayModel *model)
                         : model->arithmetic.fused ? _("%s FMAs %s")
                                                   : _("%s products and sums, not fused, %s"),
                         type, order);
+    if (ulp_model_has_coarse_core(model))
+        g_string_append_printf(text, _(", which keep only %d bits of a sum"),
+                               ulp_model_sum_precision(model));
     if (model->layout.channels > 0)
         g_string_append_printf(text, _(", taking %u channels at each filter position"),
                                model->layout.channels);

@@ -40,8 +40,8 @@ static int input_precision(const UlpArrayModel *model)
 
 UlpCauses ulp_model_departures(const UlpArrayModel *model, const UlpArrayModel *other)
 {
-    const int own = ulp_format(model->accumulator)->precision;
-    const int others = ulp_format(other->accumulator)->precision;
+    const int own = ulp_model_sum_precision(model);
+    const int others = ulp_model_sum_precision(other);
     const bool coarser = input_precision(model) <= input_precision(other) &&
                          model->layout.inputs != other->layout.inputs;
     UlpCauses causes = 0;
