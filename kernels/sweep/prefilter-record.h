@@ -91,9 +91,9 @@ enum {
     CANDIDATE_COUNT,
 };
 
-/* A result's part in a checksum. It is one to one but for the sign of zero, so any single wrong
- * result shows. */
-#define PREFILTER_SPREAD(bits) (((bits) << 1 == 0 ? 0 : (bits)) * 2654435761U)
+/* A result's part in a checksum. It is one to one in the fraction bits, so any single misrounded
+ * result shows. A wrong sign or exponent shows as an error. */
+#define PREFILTER_SPREAD(bits) ((0x7fffffU & (bits)) * 2654435761U)
 #define PREFILTER_MIX(bits) (PREFILTER_SPREAD(bits) ^ PREFILTER_SPREAD(bits) >> 15)
 
 /* The greatest of a tile, or the first of equals. A negative size means none. */

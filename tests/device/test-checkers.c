@@ -1,6 +1,7 @@
 /* Each fast checker against MPFR at every input of a range, and against the others at all 2^32. */
 #include "base/parallel.h"
 #include "probe/formula-kernel.h"
+#include "probe/sweep/exhaustive/rounded.h"
 #include "probe/sweep/exhaustive/underflow.h"
 #include "probe/sweep/plan.h"
 #include "probe/sweep/reference.h"
@@ -195,6 +196,32 @@ static void test_misrounding(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUS
     }
 }
 
+/* Normal results take their checksums from one pair of binades, and the others are computed. */
+static void test_checksums(void)
+{
+    static const char *const formulas[][2] = {{"sqrt(x)", NULL},    {"1/x", NULL},
+                                              {"x/y", "y=3e-5"},    {"y/x", "y=-7"},
+                                              {"x*y", "y=1.3e-30"}, {"x+y", "y=0.1"}};
+    for (size_t f = 0; f < G_N_ELEMENTS(formulas); f++) {
+        g_autoptr(UlpRequest) request =
+            test_request("sweep", NULL, NULL, "formula", formulas[f][0], NULL);
+        ulp_request_set(request, "set", formulas[f][1]);
+        g_autoptr(UlpBinding) binding = ulp_binding_new(request, true, NULL);
+        g_autoptr(UlpChecksums) checksums = ulp_checksums_new(binding);
+        UlpRounder rounder;
+        ulp_rounder_init(&rounder, binding);
+        for (uint32_t i = 0; i < 8192; i++) {
+            const UlpInputRange tile = {(i << 19) + i % 2 * ((1U << 19) - 2 * ULP_STRIP),
+                                        2 * ULP_STRIP};
+            float results[2][ULP_STRIP];
+            ulp_rounder_strip(&rounder, tile.first_bits, results[0]);
+            ulp_rounder_strip(&rounder, tile.first_bits + ULP_STRIP, results[1]);
+            g_assert_cmpuint(ulp_checksums_of(checksums, tile), ==,
+                             ulp_strip_checksum(results[0]) + ulp_strip_checksum(results[1]));
+        }
+    }
+}
+
 /* The flush of a set input shows only as results that are a few ULP off. */
 static void test_subnormal_set_input(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
 {
@@ -347,5 +374,6 @@ int main(int argc, char **argv)
     test_add_on_devices("/checkers/flush-among-rounded-zeros", TEST_INTEL | gpus,
                         test_flush_among_rounded_zeros);
     test_add_on_devices("/checkers/against-each-other", gpus, test_against_each_other);
+    g_test_add_func("/checkers/checksums", test_checksums);
     return g_test_run();
 }

@@ -14,6 +14,12 @@ typedef struct {
 void ulp_rounder_init(UlpRounder *rounder, const UlpBinding *binding);
 void ulp_rounder_strip(UlpRounder *rounder, uint32_t first_bits, float *results);
 
-/* The checksum that the prefilter gets for correct results. The count is a multiple of
- * ULP_STRIP. */
-uint32_t ulp_rounded_checksum(const UlpBinding *binding, UlpInputRange tile);
+/* The checksums that the prefilter gets for correct results. */
+typedef struct UlpChecksums UlpChecksums;
+
+UlpChecksums *ulp_checksums_new(const UlpBinding *binding);
+void ulp_checksums_free(UlpChecksums *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UlpChecksums, ulp_checksums_free)
+
+/* For whole strips within one binade. Thread-safe. */
+uint32_t ulp_checksums_of(const UlpChecksums *self, UlpInputRange tile);

@@ -78,7 +78,7 @@ static void add_tiles(UlpPrefilterLayout *layout, size_t width)
 }
 
 typedef struct {
-    const UlpBinding *binding;
+    const UlpChecksums *checksums;
     const UlpPrefilterLayout *layout;
 } ChecksumPass;
 
@@ -89,7 +89,7 @@ static bool checksum_tile(size_t index, gpointer context, GError **error G_GNUC_
     const PrefilterTile *tile = &g_array_index(layout->tiles, PrefilterTile, index);
     if (g_array_index(layout->pieces, UlpPiece, tile->piece).model.has_checksum)
         layout->checksums[index] =
-            ulp_rounded_checksum(pass->binding, (UlpInputRange){tile->first_bits, tile->count});
+            ulp_checksums_of(pass->checksums, (UlpInputRange){tile->first_bits, tile->count});
     return true;
 }
 
@@ -116,10 +116,11 @@ bool ulp_prefilter_lay_out(const UlpMeasure *measure, UlpPrefilterLayout *layout
     }
     add_tiles(layout, ulp_prefilter_launch_width(measure->sweep->device));
     layout->checksums = g_new0(uint32_t, layout->tiles->len);
-    return ok && (!measure->rules.must_round ||
-                  ulp_parallel_for(layout->tiles->len, 0, checksum_tile,
-                                   &(ChecksumPass){measure->sweep->binding, layout},
-                                   measure->job->cancellable, error));
+    if (!ok || !measure->rules.must_round)
+        return ok;
+    g_autoptr(UlpChecksums) checksums = ulp_checksums_new(measure->sweep->binding);
+    return ulp_parallel_for(layout->tiles->len, 0, checksum_tile,
+                            &(ChecksumPass){checksums, layout}, measure->job->cancellable, error);
 }
 
 void ulp_prefilter_layout_clear(UlpPrefilterLayout *layout)
