@@ -225,6 +225,25 @@ static bool measure_every_input(UlpCheckup *self, GError **error)
            ulp_cells_measure(self->cache, self->rows, self->cache->functions, NULL, NULL, error);
 }
 
+/* A GPU's fast math is nearly always rough. The search for a fix then tries the flags that it
+ * implies, so their builds start with the grid's. */
+static void prepare_likely_fix(const UlpCheckup *self)
+{
+    UlpSweepCache *cache = self->cache;
+    if (!cache->info->gpu || ulp_request_switch(self->request, "in-force-only"))
+        return;
+    for (UlpFlagId id = 0; id < ULP_FLAG_COUNT; id++) {
+        const UlpFlag *flag = ulp_flag(id);
+        if (flag->api != cache->info->api || flag->implies == 0 ||
+            (flag->permitted & ULP_MAY_RELAX_FUNCTIONS) == 0)
+            continue;
+        g_autofree char *implied = ulp_flags_to_string(flag->implies, NULL);
+        g_autoptr(GPtrArray) rows = g_ptr_array_new();
+        g_ptr_array_add(rows, ulp_sweep_cache_row(cache, implied, self->request->fma));
+        ulp_cells_prepare(cache, rows, cache->functions);
+    }
+}
+
 static bool measure_rest(UlpCheckup *self, GError **error)
 {
     UlpSweepCache *cache = self->cache;
@@ -232,6 +251,7 @@ static bool measure_rest(UlpCheckup *self, GError **error)
     ulp_cells_prepare(cache, self->rows, cache->functions);
     g_autoptr(UlpSurvey) in_f32 = prepare_survey(self, ULP_F32);
     g_autoptr(UlpSurvey) in_f64 = prepare_survey(self, ULP_F64);
+    prepare_likely_fix(self);
     /* A GPU has nothing else to do while the host compiles. What it leaves gets another chance. */
     if (cache->info->gpu && picks_inputs(self) && elapsed(self) < target_seconds) {
         if (!ulp_every_input_if_quick(cache, self->row_in_use, target_seconds - elapsed(self),
