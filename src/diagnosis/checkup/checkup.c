@@ -221,13 +221,13 @@ static bool measure_every_input(UlpCheckup *self, GError **error)
     record_inputs(self);
     /* A fault that samples miss may be in the other rows too, so they now try every input of that
      * function. */
-    return measured &&
-           ulp_cells_measure(self->cache, self->rows, self->cache->functions, NULL, NULL, error);
+    return measured && ulp_cells_measure(self->cache, self->rows, self->cache->functions,
+                                         (UlpCellsHooks){0}, error);
 }
 
 /* A GPU's fast math is nearly always rough. The search for a fix then tries the flags that it
- * implies, so their builds start with the grid's. */
-static void prepare_likely_fix(const UlpCheckup *self)
+ * implies, so they are measured with the grid. */
+static void add_likely_fix(const UlpCheckup *self, GPtrArray *rows)
 {
     UlpSweepCache *cache = self->cache;
     if (!cache->info->gpu || ulp_request_switch(self->request, "in-force-only"))
@@ -238,30 +238,36 @@ static void prepare_likely_fix(const UlpCheckup *self)
             (flag->permitted & ULP_MAY_RELAX_FUNCTIONS) == 0)
             continue;
         g_autofree char *implied = ulp_flags_to_string(flag->implies, NULL);
-        g_autoptr(GPtrArray) rows = g_ptr_array_new();
-        g_ptr_array_add(rows, ulp_sweep_cache_row(cache, implied, self->request->fma));
-        ulp_cells_prepare(cache, rows, cache->functions);
+        UlpRow *row = ulp_sweep_cache_row(cache, implied, self->request->fma);
+        if (!g_ptr_array_find(rows, row, NULL))
+            g_ptr_array_add(rows, row);
     }
+}
+
+/* A GPU has little else to do while the host compiles. What it leaves gets another chance. */
+static bool try_every_input_early(gpointer context, GError **error)
+{
+    const UlpCheckup *self = context;
+    if (!self->cache->info->gpu || !picks_inputs(self) || elapsed(self) >= target_seconds)
+        return true;
+    const bool ok = ulp_every_input_if_quick(self->cache, self->row_in_use,
+                                             target_seconds - elapsed(self), error);
+    log_stage(self, "every input, early");
+    return ok;
 }
 
 static bool measure_rest(UlpCheckup *self, GError **error)
 {
     UlpSweepCache *cache = self->cache;
     prepare_every_input(self);
-    ulp_cells_prepare(cache, self->rows, cache->functions);
+    g_autoptr(GPtrArray) rows = g_ptr_array_copy(self->rows, NULL, NULL);
+    add_likely_fix(self, rows);
+    ulp_cells_prepare(cache, rows, cache->functions);
     g_autoptr(UlpSurvey) in_f32 = prepare_survey(self, ULP_F32);
     g_autoptr(UlpSurvey) in_f64 = prepare_survey(self, ULP_F64);
-    prepare_likely_fix(self);
-    /* A GPU has nothing else to do while the host compiles. What it leaves gets another chance. */
-    if (cache->info->gpu && picks_inputs(self) && elapsed(self) < target_seconds) {
-        if (!ulp_every_input_if_quick(cache, self->row_in_use, target_seconds - elapsed(self),
-                                      error))
-            return false;
-        log_stage(self, "every input, early");
-        publish_grid(0, self);
-    }
+    const UlpCellsHooks hooks = {publish_grid, try_every_input_early, self};
     if (!ulp_row_measure(self->cpu, self->cpu_row, self->cpu->functions, error) ||
-        !ulp_cells_measure(cache, self->rows, cache->functions, publish_grid, self, error))
+        !ulp_cells_measure(cache, rows, cache->functions, hooks, error))
         return false;
     log_stage(self, "the grid");
     if (cache->given_up == NULL)

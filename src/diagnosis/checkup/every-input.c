@@ -19,9 +19,10 @@ static void mark_missed_by_samples(const UlpRow *row, const GPtrArray *functions
     for (guint i = 0; i < functions->len; i++) {
         UlpTestedFunction *function = functions->pdata[i];
         const UlpSweepCell *cell = &row->cells[function->index];
-        function->needs_every_input = ulp_cell_is_faulty(cell);
+        bool missed = ulp_cell_is_faulty(cell);
         for (UlpPass pass = 0; pass < ULP_PASS_EVERY; pass++)
-            function->needs_every_input &= cell->sweeps[pass]->promised_grade == ULP_ACCURATE;
+            missed &= cell->sweeps[pass]->promised_grade == ULP_ACCURATE;
+        function->needs_every_input = missed;
     }
 }
 
@@ -40,7 +41,7 @@ bool ulp_every_input_measure(UlpSweepCache *cache, UlpRow *row, const GPtrArray 
             (entries->len == 0 || g_ptr_array_find((GPtrArray *)entries, function->entry, NULL)))
             g_ptr_array_add(functions, function);
     }
-    if (!ulp_row_measure_every(cache, row, functions, error))
+    if (!ulp_row_measure_every(cache, &cache->job, row, functions, error))
         return false;
     mark_missed_by_samples(row, functions);
     return true;
@@ -108,9 +109,9 @@ bool ulp_every_input_if_quick(UlpSweepCache *cache, UlpRow *row, double seconds,
     GCancellable *outer = cache->job.cancellable;
     g_autoptr(UlpDeadline) deadline = ulp_deadline_new(outer, seconds);
     if (functions->len > 0 && cache->given_up == NULL && fits(cache, row, functions, seconds)) {
-        cache->job.cancellable = ulp_deadline_cancellable(deadline);
-        ulp_row_measure_every(cache, row, functions, NULL);
-        cache->job.cancellable = outer;
+        UlpJob job = cache->job;
+        job.cancellable = ulp_deadline_cancellable(deadline);
+        ulp_row_measure_every(cache, &job, row, functions, NULL);
         /* Nobody asked for this pass, so its failure must not count against the device. */
         for (guint i = 0; i < functions->len; i++)
             g_clear_error(

@@ -109,13 +109,13 @@ typedef struct {
 typedef struct {
     UlpSweepCache *cache;
     const GPtrArray *functions;
+    const UlpJob *job;
     bool every;
-    UlpCellsProgress progress;
-    gpointer context;
     size_t total;
     GArray *lanes;
 
-    GMutex lock; /* for the cells, and what follows */
+    /* Under the cache's lock. */
+    UlpCellsHooks hooks; /* `alongside` becomes NULL when it has ended */
     size_t done;
     GPtrArray *failed_rows;
 } CellBatch;
@@ -123,18 +123,18 @@ typedef struct {
 static UlpSweep *measure_pass(CellBatch *batch, CellPlace place, UlpPass pass,
                               const UlpRequest *request, GError **error)
 {
-    const UlpSweepCache *cache = batch->cache;
+    UlpSweepCache *cache = batch->cache;
     g_autoptr(GPtrArray) earlier = g_ptr_array_new();
-    g_mutex_lock(&batch->lock);
+    g_mutex_lock(&cache->lock);
     for (guint i = 0; i < cache->rows->len; i++) {
         UlpSweep *other = cell_at((CellPlace){cache->rows->pdata[i], place.function})->sweeps[pass];
         if (other != NULL && g_str_equal(ulp_request_get(other->request, "range"),
                                          ulp_request_get(request, "range")))
             g_ptr_array_add(earlier, other);
     }
-    g_mutex_unlock(&batch->lock);
+    g_mutex_unlock(&cache->lock);
     UlpDevice *worker = pass == ULP_PASS_EVERY ? cache->device : cell_at(place)->worker;
-    return ulp_sweep_measure_again(&cache->job, worker, request, earlier, error);
+    return ulp_sweep_measure_again(batch->job, worker, request, earlier, error);
 }
 
 static bool measure_passes(CellBatch *batch, CellPlace place, UlpSweepCell *cell, GError **error)
@@ -169,10 +169,12 @@ static bool measure_cell(CellBatch *batch, CellPlace place, GError **error)
 {
     UlpSweepCell cell = *cell_at(place);
     const bool measured = measure_passes(batch, place, &cell, error);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->cache->lock);
     *cell_at(place) = cell;
-    if (measured && ++batch->done % batch->functions->len == 0 && batch->progress != NULL)
-        batch->progress((double)batch->done / (double)batch->total, batch->context);
+    const UlpCellsHooks *hooks = &batch->hooks;
+    if (measured && ++batch->done % batch->functions->len == 0 && hooks->progress != NULL &&
+        hooks->alongside == NULL)
+        hooks->progress((double)batch->done / (double)batch->total, hooks->context);
     return measured;
 }
 
@@ -186,13 +188,13 @@ static bool try_cell(size_t index, gpointer context, GError **error G_GNUC_UNUSE
     const LaneRun *run = context;
     CellBatch *batch = run->batch;
     const CellPlace place = g_array_index(run->lane->places, CellPlace, index);
-    g_mutex_lock(&batch->lock);
+    g_mutex_lock(&batch->cache->lock);
     const bool waits = run->lane->stopped || g_ptr_array_find(batch->failed_rows, place.row, NULL);
-    g_mutex_unlock(&batch->lock);
+    g_mutex_unlock(&batch->cache->lock);
     g_autoptr(GError) failure = NULL;
     if (waits || measure_cell(batch, place, &failure))
         return true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->cache->lock);
     if (g_error_matches(failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED)) {
         cell_at(place)->failure = g_steal_pointer(&failure);
     } else {
@@ -202,14 +204,24 @@ static bool try_cell(size_t index, gpointer context, GError **error G_GNUC_UNUSE
     return true;
 }
 
+static bool run_alongside(CellBatch *batch, GError **error)
+{
+    const bool ok = batch->hooks.alongside(batch->hooks.context, error);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->cache->lock);
+    batch->hooks.alongside = NULL;
+    return ok;
+}
+
 static bool run_lane(size_t index, gpointer context, GError **error)
 {
     CellBatch *batch = context;
+    if (index == batch->lanes->len)
+        return run_alongside(batch, error);
     LaneRun run = {batch, &g_array_index(batch->lanes, Lane, index)};
     /* With two, the worker has a kernel to compile while the host checks the last one. */
     const unsigned threads = MAX(g_get_num_processors() / batch->lanes->len, 2);
-    return ulp_parallel_for(run.lane->places->len, threads, try_cell, &run,
-                            batch->cache->job.cancellable, error);
+    return ulp_parallel_for(run.lane->places->len, threads, try_cell, &run, batch->job->cancellable,
+                            error);
 }
 
 static void lane_clear(Lane *lane)
@@ -256,7 +268,7 @@ static bool finish_one_by_one(CellBatch *batch, const GArray *places, const UlpR
         cell->worker = cache->device;
         g_autoptr(GError) failure = NULL;
         failures = measure_cell(batch, place, &failure) ? 0 : failures + 1;
-        if (g_cancellable_set_error_if_cancelled(cache->job.cancellable, error))
+        if (g_cancellable_set_error_if_cancelled(batch->job->cancellable, error))
             return false;
         last = cell->failure = g_steal_pointer(&failure);
         if (g_error_matches(last, ULP_ERROR, ULP_ERROR_TIMEOUT) && ++cache->hangs == MAX_HANGS)
@@ -271,8 +283,9 @@ static bool run_round(CellBatch *batch, const GPtrArray *rows, const GArray *pla
     UlpSweepCache *cache = batch->cache;
     g_autoptr(GArray) lanes = batch->lanes = lanes_of(cache, places);
     g_autoptr(GPtrArray) failed_rows = batch->failed_rows = g_ptr_array_new();
+    const unsigned tasks = lanes->len + (batch->hooks.alongside != NULL);
     if (cache->given_up == NULL &&
-        !ulp_parallel_for(lanes->len, lanes->len, run_lane, batch, cache->job.cancellable, error))
+        !ulp_parallel_for(tasks, tasks, run_lane, batch, batch->job->cancellable, error))
         return false;
     cache->has_failed |= failed_rows->len > 0;
     g_autoptr(GArray) left = pending_cells(rows, batch->functions, batch->every);
@@ -286,40 +299,38 @@ static bool run_round(CellBatch *batch, const GPtrArray *rows, const GArray *pla
 static bool measure(CellBatch *batch, const GPtrArray *rows, GError **error)
 {
     ulp_cells_prepare(batch->cache, rows, batch->functions);
-    g_mutex_init(&batch->lock);
-    bool ok = !g_cancellable_set_error_if_cancelled(batch->cache->job.cancellable, error);
+    bool ok = !g_cancellable_set_error_if_cancelled(batch->job->cancellable, error);
     for (bool finished = false; ok && !finished;) {
         g_autoptr(GArray) places = pending_cells(rows, batch->functions, batch->every);
         batch->total = batch->done + places->len;
         finished = places->len == 0;
-        ok = finished || run_round(batch, rows, places, error);
+        ok = run_round(batch, rows, places, error);
     }
-    g_mutex_clear(&batch->lock);
     return ok;
 }
 
 bool ulp_cells_measure(UlpSweepCache *cache, const GPtrArray *rows, const GPtrArray *functions,
-                       UlpCellsProgress progress, gpointer context, GError **error)
+                       UlpCellsHooks hooks, GError **error)
 {
-    CellBatch batch = {cache, functions, .progress = progress, .context = context};
+    CellBatch batch = {cache, functions, &cache->job, .hooks = hooks};
     return measure(&batch, rows, error);
 }
 
-static bool measure_row(UlpSweepCache *cache, UlpRow *row, const GPtrArray *functions, bool every,
-                        GError **error)
+static bool measure_row(UlpSweepCache *cache, const UlpJob *job, UlpRow *row,
+                        const GPtrArray *functions, bool every, GError **error)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     g_ptr_array_add(rows, row);
-    return measure(&(CellBatch){cache, functions, .every = every}, rows, error);
+    return measure(&(CellBatch){cache, functions, job, .every = every}, rows, error);
 }
 
 bool ulp_row_measure(UlpSweepCache *cache, UlpRow *row, const GPtrArray *functions, GError **error)
 {
-    return measure_row(cache, row, functions, false, error);
+    return measure_row(cache, &cache->job, row, functions, false, error);
 }
 
-bool ulp_row_measure_every(UlpSweepCache *cache, UlpRow *row, const GPtrArray *functions,
-                           GError **error)
+bool ulp_row_measure_every(UlpSweepCache *cache, const UlpJob *job, UlpRow *row,
+                           const GPtrArray *functions, GError **error)
 {
-    return measure_row(cache, row, functions, true, error);
+    return measure_row(cache, job, row, functions, true, error);
 }

@@ -7,14 +7,21 @@
 /* Gives each unmeasured cell a worker, and starts the builds without waiting. */
 void ulp_cells_prepare(UlpSweepCache *cache, const GPtrArray *rows, const GPtrArray *functions);
 
-/* Gets the share of the cells that is done, about once for each row. It is called from any thread,
- * and no cell changes until it returns. */
-typedef void (*UlpCellsProgress)(double fraction, gpointer context);
+/* Either function may be NULL. */
+typedef struct {
+    /* Gets the share of the cells that is done, about once for each row, but not while `alongside`
+     * runs. It is called from any thread, and no cell changes until it returns. */
+    void (*progress)(double fraction, gpointer context);
+    /* Runs once, beside the cells' first tries. It may try every input of a row that is otherwise
+     * measured. It fails only when cancelled. */
+    bool (*alongside)(gpointer context, GError **error);
+    gpointer context;
+} UlpCellsHooks;
 
-/* A driver's failure goes into the cell; these fail only when cancelled. `progress` may be NULL. */
+/* A driver's failure goes into the cell; these fail only when cancelled. */
 bool ulp_cells_measure(UlpSweepCache *cache, const GPtrArray *rows, const GPtrArray *functions,
-                       UlpCellsProgress progress, gpointer context, GError **error);
+                       UlpCellsHooks hooks, GError **error);
 bool ulp_row_measure(UlpSweepCache *cache, UlpRow *row, const GPtrArray *functions, GError **error);
-/* The same, with every input as well. For f32. */
-bool ulp_row_measure_every(UlpSweepCache *cache, UlpRow *row, const GPtrArray *functions,
-                           GError **error);
+/* The same, with every input as well. For f32. `job` stands in for the cache's. */
+bool ulp_row_measure_every(UlpSweepCache *cache, const UlpJob *job, UlpRow *row,
+                           const GPtrArray *functions, GError **error);

@@ -53,6 +53,7 @@ UlpSweepCache *ulp_sweep_cache_new(const UlpJob *job, UlpDevice *device, const U
                              .rows = g_ptr_array_new(),
                              .workers =
                                  g_ptr_array_new_with_free_func((GDestroyNotify)ulp_device_unref)};
+    g_mutex_init(&cache->lock);
     g_ptr_array_add(cache->workers, ulp_device_ref(device));
     if (scope->f32)
         add_functions(cache, scope, ULP_F32);
@@ -82,6 +83,7 @@ void ulp_sweep_cache_free(UlpSweepCache *cache)
     g_ptr_array_unref(cache->workers);
     g_ptr_array_unref(cache->functions);
     g_clear_error(&cache->given_up);
+    g_mutex_clear(&cache->lock);
     g_free(cache);
 }
 

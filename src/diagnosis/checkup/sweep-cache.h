@@ -1,9 +1,12 @@
 /* One device's sweeps in a check-up, by function and settings. Nothing is measured twice, so the
- * searches for the minimal flag set and for a fix reuse the grid's sweeps. Not thread-safe. */
+ * searches for the minimal flag set and for a fix reuse the grid's sweeps. Only measuring.h
+ * may use it from several threads. */
 #pragma once
 
 #include "diagnosis/checkup/system/known.h"
 #include "probe/sweep/sweep.h"
+
+#include <stdatomic.h>
 
 /* One function in one type. */
 typedef struct {
@@ -16,7 +19,7 @@ typedef struct {
     bool is_native;
     bool is_one_operation;
     bool is_smooth;
-    bool needs_every_input; /* samples miss its fault, so they prove nothing */
+    atomic_bool needs_every_input; /* samples miss its fault, so they prove nothing */
 } UlpTestedFunction;
 
 typedef enum {
@@ -53,6 +56,7 @@ typedef struct {
     GError *given_up;     /* set once the driver has hung too often to go on */
     unsigned hangs;
     bool has_failed; /* a cell has, if only at its first try */
+    GMutex lock;     /* for the cells, while they are measured */
 } UlpSweepCache;
 
 /* What a check-up covers. */

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 enum {
-    PARTS_OF_A_SPAN = 4,
+    PARTS_OF_A_SPAN = 16,
     BLOCK = 1024,
     /* Where more than one result in so many needs the reference, the host's checker is as quick. */
     INPUTS_PER_SUSPECT = 128,
