@@ -207,6 +207,21 @@ static void a_crash_costs_only_its_cells(void)
     test_assert_contains(last->summary, "-cl-opt-disable");
 }
 
+/* A GPU tries every input while the other rows are measured, here in the same worker. */
+static void a_crash_spares_the_row_in_use(void)
+{
+    g_autoptr(UlpReport) report =
+        check("TEST_DRIVER_POSE=gpu TEST_DRIVER_CALLS=clBuildProgram:crash "
+              "TEST_DRIVER_WHEN=-cl-no-signed-zeros",
+              0, "--functions sqrt --types f32");
+    if (report == NULL)
+        return;
+    const UlpResult *grid = test_grid(report);
+    g_assert_cmpstr(test_cell_grade(grid, "sqrt", ULP_F32, "-cl-no-signed-zeros"), ==, "failed");
+    g_assert_cmpstr(test_cell_grade(grid, "sqrt", ULP_F32, "-cl-mad-enable"), ==, "accurate");
+    g_assert_cmpstr(test_cell_grade(grid, "sqrt", ULP_F32, ""), ==, "accurate");
+}
+
 static void unwritten_output(void)
 {
     g_autoptr(UlpReport) report =
@@ -235,6 +250,7 @@ int main(int argc, char **argv)
     g_test_add_func("/planted/one-wrong-input", one_wrong_input);
     g_test_add_func("/planted/without-f64", without_f64);
     g_test_add_func("/planted/a-crash-costs-only-its-cells", a_crash_costs_only_its_cells);
+    g_test_add_func("/planted/a-crash-spares-the-row-in-use", a_crash_spares_the_row_in_use);
     g_test_add_func("/planted/unwritten-output", unwritten_output);
     return g_test_run();
 }

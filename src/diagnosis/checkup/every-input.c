@@ -74,7 +74,8 @@ static bool fits(const UlpSweepCache *cache, const UlpRow *row, const GPtrArray 
         seconds - time_sweep(cache, request, "1:1.25", fmin(most_build_seconds, seconds));
     /* A lone sweep spends half its time on the host. Concurrent ones overlap that with the GPU. */
     const double overlap = info->gpu ? 2 : 1;
-    return left > 0 && !isnan(time_sweep(cache, request, "all", overlap * left / functions->len));
+    return left > 0 &&
+           !isnan(time_sweep(cache, request, "all", left * fmin(overlap / functions->len, 1)));
 }
 
 /* Smooth single operations only, and those not done yet. For a formula that cancels or has steps,
