@@ -300,7 +300,7 @@ static void test_log_and_warning(UlpDevice *device, G_GNUC_UNUSED TestBackEnd ba
     for (int agree = 0; agree < 2; agree++) {
         press_run(window);
         TEST_WAIT_UNTIL(dialog_over(window) != NULL);
-        test_assert_shows(dialog_over(window), "draws your display");
+        test_assert_shows(dialog_over(window), "may draw your display");
         test_press(dialog_over(window), agree ? "Run Anyway" : "Cancel");
         TEST_WAIT_UNTIL(dialog_over(window) == NULL);
         test_window_settle(window);

@@ -33,10 +33,10 @@ AdwMessageDialog *ulp_display_warning_new(GtkWidget *owner, const UlpDeviceInfo 
 {
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
         adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)),
-                               _("Run on the GPU That Draws Your Display?"), NULL));
+                               _("Run on a GPU That May Draw Your Display?"), NULL));
     adw_message_dialog_format_body(
         dialog,
-        _("%s draws your display. A kernel that never ends or writes out of "
+        _("%s may draw your display. A kernel that never ends or writes out of "
           "bounds can freeze the screen or end your session, so save your work first."),
         device->name);
     adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "run", _("_Run Anyway"), NULL);

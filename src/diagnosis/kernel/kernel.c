@@ -20,7 +20,7 @@ static bool may_run_on(const UlpRequest *request, const UlpDeviceInfo *info, Ulp
     return !info->drives_display || ulp_request_switch(request, "risk-display") ||
            ulp_fail(
                error, ULP_ERROR_INPUT,
-               _("%s draws your display. A kernel that never ends or writes out of bounds can "
+               _("%s may draw your display. A kernel that never ends or writes out of bounds can "
                  "freeze the screen or end your session. Save your work, then add --risk-display."),
                info->name);
 }
