@@ -571,7 +571,8 @@ static void explain_side(const ExplainedValue *self, UlpConfirmer *confirmer, bo
     for (guint i = 0; i < self->findings->len; i++) {
         choose_deciding_test(self, self->findings->pdata[i]);
         add_blame(self, self->findings->pdata[i]);
-        if (confirmer != NULL && trust && self->framework == NULL)
+        if (confirmer != NULL && trust &&
+            (self->framework == NULL || g_str_equal(self->framework, "glsl")))
             ulp_confirmer_adapt_fix(confirmer, self->findings->pdata[i]);
     }
     if (taken_as_exact)
