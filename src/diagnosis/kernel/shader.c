@@ -111,6 +111,62 @@ static void report_other_rewrite(UlpKernelCheck *check, const char *option, UlpO
     ulp_kernel_check_describe(check, finding, change, _("as asked"), option);
 }
 
+static bool holds(const UlpKernelArgument *argument, const uint8_t *bytes, bool (*is)(double))
+{
+    if (bytes == NULL || argument->element.kind >= ULP_ELEMENT_SIGNED)
+        return false;
+    for (size_t i = 0; i < argument->count; i++) {
+        double value = 0;
+        ulp_element_decode(argument->element, bytes + i * argument->element.size, 1, &value);
+        if (is(value))
+            return true;
+    }
+    return false;
+}
+
+static bool is_special(double value)
+{
+    return !isfinite(value) || (value == 0 && signbit(value));
+}
+
+static bool is_zero(double value)
+{
+    return value == 0;
+}
+
+static bool is_subnormal_f32(double value)
+{
+    return ulp_is_subnormal(ULP_F32, value);
+}
+
+/* Whether the shader is given a NaN, an infinity or -0, or gives one that the control takes away.
+ */
+static bool meets_specials(const UlpKernelCheck *check, const UlpOutputChange *change)
+{
+    const GArray *arguments = check->harness->launch->arguments;
+    bool meets = change->difference->sides[0].special.count + change->difference->signed_zeros > 0;
+    for (guint i = 0; i < arguments->len && !meets; i++) {
+        const UlpKernelArgument *argument = &g_array_index(arguments, UlpKernelArgument, i);
+        meets = holds(argument, argument->bytes, is_special);
+    }
+    return meets;
+}
+
+/* The control also picks other code for functions, so its output need not be the better one. */
+static void doubt_control(const UlpKernelCheck *check, UlpFinding *finding,
+                          const UlpOutputChange *change)
+{
+    leave_possible(check, finding, ULP_CAUSE_OPTIMIZER);
+    ulp_finding_add_detail(finding, "%s",
+                           _("No input is NaN or infinite. Which output is right was not tested."));
+    if (change->difference->sides[1].special.count == 0)
+        return;
+    finding->rivals |= ULP_CAUSE_BIT(ULP_CAUSE_DIFFERENT_DEFINITION);
+    ulp_finding_add_detail(finding, "%s",
+                           _("Look for an operation that GLSL leaves undefined, such as 0/0 or pow "
+                             "of a negative number."));
+}
+
 /* Under a control, a compiler also picks other rewrites. Only what the control changes where
  * nothing is rewritten is surely its own doing. */
 static void report_control(UlpKernelCheck *check, const FloatControl *control, const char *option,
@@ -136,27 +192,16 @@ static void report_control(UlpKernelCheck *check, const FloatControl *control, c
         return;
     UlpFinding *finding = ulp_kernel_check_add_finding(check, control->cause, change->grade, true,
                                                        "%s", _(control->summary));
-    if (is_own) {
-        ulp_kernel_check_prove(check, finding);
+    if (control->cause == ULP_CAUSE_NAN_HANDLING && !meets_specials(check, change)) {
+        doubt_control(check, finding, change);
     } else {
-        leave_possible(check, finding, ULP_CAUSE_OPTIMIZER);
+        if (is_own)
+            ulp_kernel_check_prove(check, finding);
+        else
+            leave_possible(check, finding, ULP_CAUSE_OPTIMIZER);
+        offer(check, finding, trial->flags, trial->fma, _(control->fix));
     }
-    offer(check, finding, trial->flags, trial->fma, _(control->fix));
     ulp_kernel_check_describe(check, finding, change, _("as asked"), option);
-}
-
-static bool holds_f32(const UlpKernelArgument *argument, const uint8_t *bytes, int class)
-{
-    if (bytes == NULL || argument->element.kind >= ULP_ELEMENT_SIGNED ||
-        argument->element.size != sizeof(float))
-        return false;
-    for (size_t i = 0; i < argument->count; i++) {
-        double value = 0;
-        ulp_element_decode(argument->element, bytes + i * sizeof(float), 1, &value);
-        if (fpclassify((float)value) == class)
-            return true;
-    }
-    return false;
 }
 
 /* Without the control no run can show a flush, so the data are all that there is to go by. */
@@ -167,8 +212,10 @@ static void report_subnormal_input(UlpKernelCheck *check)
     bool has_zeros = false;
     for (guint i = arguments->len; i-- > 0;) {
         const UlpKernelArgument *argument = &g_array_index(arguments, UlpKernelArgument, i);
-        tiny = holds_f32(argument, argument->bytes, FP_SUBNORMAL) ? i : tiny;
-        has_zeros |= holds_f32(argument, check->outcome->outputs[i], FP_ZERO);
+        if (argument->element.size != sizeof(float))
+            continue;
+        tiny = holds(argument, argument->bytes, is_subnormal_f32) ? i : tiny;
+        has_zeros |= holds(argument, check->outcome->outputs[i], is_zero);
     }
     if (tiny == arguments->len || !has_zeros ||
         evaluate(check, "a*b", (double[]){0x1p-140, 3}) != 0)
