@@ -75,13 +75,18 @@ bool ulp_finding_search_fix(const UlpDeviceInfo *device, const char *flags, UlpF
     static const UlpFixKind fma_first[] = {ULP_FIX_FMA_OFF, ULP_FIX_CORRECT_ROUNDING,
                                            ULP_FIX_CORRECT_ROUNDING_FMA_OFF, ULP_FIX_FEWER_FLAGS,
                                            ULP_FIX_NONE};
+    /* Only the control is sure to keep a NaN, though other settings may happen to. */
+    static const UlpFixKind specials_first[] = {ULP_FIX_FEWER_FLAGS, ULP_FIX_KEEP_SPECIALS,
+                                                ULP_FIX_FMA_OFF, ULP_FIX_NONE};
+    const bool loses_specials =
+        finding->cause == ULP_CAUSE_NAN_HANDLING && ulp_api_is_relaxed(device->api);
+    const UlpFixKind *kinds = finding->cause == ULP_CAUSE_FMA_CONTRACTION ? fma_first
+                              : loses_specials                            ? specials_first
+                                                                          : flags_first;
     g_autoptr(UlpFixSearch) search = ulp_fix_search_new(device, flags, fma, test, context);
     g_auto(GStrv) minimal = ulp_fix_search_minimal_flags(search, error);
     UlpFoundFix found;
-    if (minimal == NULL ||
-        !ulp_fix_search_run(search,
-                            finding->cause == ULP_CAUSE_FMA_CONTRACTION ? fma_first : flags_first,
-                            &found, error))
+    if (minimal == NULL || !ulp_fix_search_run(search, kinds, &found, error))
         return false;
     if (*minimal != NULL)
         finding->guilty_flags = g_strdupv(minimal);
