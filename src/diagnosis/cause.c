@@ -332,13 +332,7 @@ static bool is_replayed(const CauseSearch *self)
                                  "matters most: it gives %s where the CPU gives %s."),
                         operation, ulp_decimal(type, replay->node_value).text,
                         ulp_decimal(type, replay->node_cpu_value).text));
-    self->shown->allowed = same && replay->decisive &&
-                           ulp_limits_are_rough(ulp_device_info(self->device)->api) &&
-                           (replay->cause == ULP_CAUSE_APPROXIMATE_DIVIDE ||
-                            replay->cause == ULP_CAUSE_APPROXIMATE_SQRT ||
-                            replay->cause == ULP_CAUSE_RELAXED_FUNCTION ||
-                            replay->cause == ULP_CAUSE_LIBRARY_ROUNDING ||
-                            replay->cause == ULP_CAUSE_DIFFERENT_DEFINITION);
+    self->shown->allowed = replay->allowed;
     return replay->decisive ||
            weaken(self, replay->others | (same ? 0 : ULP_CAUSE_BIT(ULP_CAUSE_OPTIMIZER)),
                   test_of_parts());
@@ -636,6 +630,44 @@ static bool confirm(const CauseSearch *self, GError **error)
            confirm_fused(self, error);
 }
 
+static bool search(CauseSearch *self, GError **error)
+{
+    if (ulp_is_unwritten(self->request->type, self->got))
+        return blame_unwritten(self, error);
+    if (is_reproduced_on_cpu(self))
+        return true;
+    const bool as_flushed = is_as_flushed(self);
+    if (as_flushed && can_only_flush(self))
+        return blame_flush(self, 0);
+    if (!as_flushed && (has_unfused_fma(self) || has_only_f32_digits(self)))
+        return true;
+    if (is_one_operation(self))
+        return confirm(self, error);
+    if (!ulp_operation_replay(self->job, self->device, self->formula, self->request, self->row,
+                              self->got, &self->replay, error))
+        return false;
+    if (is_replayed(self))
+        return confirm(self, error);
+    bool found = false;
+    if (!try_stricter(self, &found, error) || (!found && !try_flags(self, &found, error)))
+        return false;
+    if (!found && as_flushed)
+        return blame_flush(self, ULP_CAUSE_BIT(ULP_CAUSE_OPTIMIZER));
+    if (!found && !may_have_lost_special(self))
+        try_library_rounding(self);
+    return true;
+}
+
+/* Unless it is told to keep them, a shader promises nothing once a NaN or infinity occurs. */
+static bool may_lose_specials(const CauseSearch *self)
+{
+    const UlpApi api = ulp_device_info(self->device)->api;
+    return self->shown->cause == ULP_CAUSE_NAN_HANDLING && ulp_limits_are_rough(api) &&
+           (ulp_flags_permitted(api, self->request->flags) & ULP_MAY_ASSUME_FINITE) != 0 &&
+           ulp_formula_operation(self->formula) == NULL &&
+           !ulp_is_unwritten(self->request->type, self->got);
+}
+
 bool ulp_cause_show(const UlpJob *job, UlpDevice *device, const UlpFormula *formula,
                     const UlpRequest *request, const double *row, double got, UlpShownCause *shown,
                     GError **error)
@@ -649,27 +681,8 @@ bool ulp_cause_show(const UlpJob *job, UlpDevice *device, const UlpFormula *form
                         .exact = ulp_formula_exact(formula, request->type, row),
                         .shown = shown};
     self.cpu = on_cpu(&self, (UlpArithmetic){0});
-    if (ulp_is_unwritten(request->type, got))
-        return blame_unwritten(&self, error);
-    if (is_reproduced_on_cpu(&self))
-        return true;
-    const bool as_flushed = is_as_flushed(&self);
-    if (as_flushed && can_only_flush(&self))
-        return blame_flush(&self, 0);
-    if (!as_flushed && (has_unfused_fma(&self) || has_only_f32_digits(&self)))
-        return true;
-    if (is_one_operation(&self))
-        return confirm(&self, error);
-    if (!ulp_operation_replay(job, device, formula, request, row, got, &self.replay, error))
+    if (!search(&self, error))
         return false;
-    if (is_replayed(&self))
-        return confirm(&self, error);
-    bool found = false;
-    if (!try_stricter(&self, &found, error) || (!found && !try_flags(&self, &found, error)))
-        return false;
-    if (!found && as_flushed)
-        return blame_flush(&self, ULP_CAUSE_BIT(ULP_CAUSE_OPTIMIZER));
-    if (!found && !may_have_lost_special(&self))
-        try_library_rounding(&self);
+    shown->allowed |= may_lose_specials(&self);
     return true;
 }

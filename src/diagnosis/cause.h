@@ -10,7 +10,7 @@ typedef struct {
     UlpCause cause;
     char *evidence; /* translated: what shows it; or NULL */
     bool proved;
-    bool allowed; /* in a longer formula, by the rough limit of the operation that is the cause */
+    bool allowed;              /* a longer formula only magnifies what its operations may give */
     UlpCauses rivals;          /* unless proved */
     const char *deciding_test; /* likewise; translated */
 } UlpShownCause;

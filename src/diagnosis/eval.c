@@ -30,7 +30,7 @@ typedef struct {
     UlpLimit limit;
     UlpLimitVerdict verdict;
     bool ill_conditioned;
-    bool allowed; /* by limits that are rough */
+    bool allowed; /* by limits that are rough, or as ulp_cause_show finds */
 } EvalOutcome;
 
 static bool is_undefined(const EvalContext *eval)
@@ -173,12 +173,12 @@ static char *summarize(const EvalContext *eval, UlpType type, const EvalOutcome 
                                       : _("The device gives %s; expected %s. The way the formula "
                                           "is written can account for that."),
                                got.text, expected.text);
-    if (outcome->grade > ULP_ACCURATE && outcome->allowed)
-        return g_strdup_printf(
-            _("The device gives %s; expected %s. The specification allows that."), got.text,
-            expected.text);
-    if (outcome->grade > ULP_ACCURATE)
-        return g_strdup_printf(_("The device gives %s; expected %s."), got.text, expected.text);
+    if (outcome->grade > ULP_ACCURATE) {
+        g_autofree char *fault =
+            g_strdup_printf(_("The device gives %s; expected %s."), got.text, expected.text);
+        const UlpApi api = ulp_device_info(eval->device)->api;
+        return g_strjoin(" ", fault, outcome->allowed ? ulp_allowed_sentence(api) : NULL, NULL);
+    }
     if (ulp_same(outcome->got, eval->cpu))
         return g_strdup_printf(_("The device gives %s, the same as the CPU."), got.text);
     const bool nearer =

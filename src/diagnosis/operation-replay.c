@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     double value, cpu_value; /* from the same operands */
     UlpCause cause;
+    bool allowed;
 } ReplayStep;
 
 typedef struct {
@@ -67,17 +68,17 @@ static ReplayStep evaluate_node(const ReplayTrace *trace, unsigned index, bool a
         (double)ulp_node_evaluate(formula, trace->type, false, trace->row, index, trace->values);
     UlpFusion fusion;
     if (!as_device || node->op == ULP_OP_INPUT || ulp_fusion_of(formula, node, false, &fusion))
-        return (ReplayStep){cpu, cpu, ULP_CAUSE_NONE};
+        return (ReplayStep){cpu, cpu, ULP_CAUSE_NONE, false};
     const UlpOperationValue measured =
         ulp_operation_runner_run(trace->runner, index, trace->values);
     const Fusing way = trace->fusings[index];
     if (measured.cause != ULP_CAUSE_NONE || way == FUSE_NEITHER ||
         !(ulp_fusion_at(formula, node, way == FUSE_RIGHT, &fusion) ||
           ulp_fusion_at(formula, node, way != FUSE_RIGHT, &fusion)))
-        return (ReplayStep){measured.value, cpu, measured.cause};
+        return (ReplayStep){measured.value, cpu, measured.cause, measured.allowed};
     const double fused = fuse(trace, &fusion);
     return (ReplayStep){fused, cpu,
-                        ulp_same(fused, cpu) ? ULP_CAUSE_NONE : ULP_CAUSE_FMA_CONTRACTION};
+                        ulp_same(fused, cpu) ? ULP_CAUSE_NONE : ULP_CAUSE_FMA_CONTRACTION, false};
 }
 
 static double evaluate(const ReplayTrace *trace, ReplayStep *steps)
@@ -247,8 +248,11 @@ static void conclude(const ReplayTrace *trace, double got, UlpOperationReplay *r
     replay->node_cpu_value = trace->steps[best.node].cpu_value;
     const double without = evaluate_with(trace, (Hypothesis){best.cause, EVERY_NODE}, false);
     replay->decisive = ulp_change_proves(difference, rest + ulp_gap(without, trace->cpu));
+    replay->allowed = rest == 0 && best.cause != ULP_CAUSE_FMA_CONTRACTION;
     for (int i = 0; i < (int)trace->formula->node_count; i++) {
         const UlpCause cause = trace->steps[i].cause;
+        replay->allowed &= trace->steps[i].allowed || cause == ULP_CAUSE_NONE ||
+                           cause == ULP_CAUSE_FMA_CONTRACTION;
         if (cause != ULP_CAUSE_NONE && cause != ULP_CAUSE_UNKNOWN && cause != best.cause &&
             !isnan(misfit_of(trace, (Hypothesis){cause, i})))
             replay->others |= ULP_CAUSE_BIT(cause);

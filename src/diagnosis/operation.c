@@ -185,6 +185,19 @@ UlpCause ulp_operation_cause(const UlpDeviceInfo *device, const UlpRequest *requ
                                                             : ULP_CAUSE_RELAXED_FUNCTION);
 }
 
+bool ulp_operation_is_allowed(const UlpDeviceInfo *device, UlpType type,
+                              const UlpOperationResult *result, UlpCause cause)
+{
+    if (ulp_limits_are_rough(device->api))
+        return cause == ULP_CAUSE_APPROXIMATE_DIVIDE || cause == ULP_CAUSE_APPROXIMATE_SQRT ||
+               cause == ULP_CAUSE_RELAXED_FUNCTION || cause == ULP_CAUSE_LIBRARY_ROUNDING ||
+               cause == ULP_CAUSE_DIFFERENT_DEFINITION;
+    const UlpLimit limit = ulp_limit_find(device, NULL, type, result->name);
+    return cause == ULP_CAUSE_LIBRARY_ROUNDING &&
+           ulp_limit_bound(&limit, result->operands, result->operand_count, NULL).defined &&
+           only_rounds(device, type, result);
+}
+
 char *ulp_unrelaxed_flags(UlpApi api, const char *options)
 {
     UlpFlags flags = ulp_flags_closure(ulp_flags_parse(api, options, NULL));

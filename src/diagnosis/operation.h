@@ -28,6 +28,11 @@ UlpCause ulp_operation_cause_on(const UlpJob *job, UlpDevice *device, const UlpF
                                 const UlpRequest *request, const double *row,
                                 const UlpOperationResult *result);
 
+/* Whether a result with that cause is allowed without any flag: by rough limits, or as a function's
+ * rounding that keeps to a documented limit. */
+bool ulp_operation_is_allowed(const UlpDeviceInfo *device, UlpType type,
+                              const UlpOperationResult *result, UlpCause cause);
+
 /* Whether a function's own rounding accounts for `got`, as it may for a zero in place of one of the
  * least subnormals, and nothing asks the device to flush them. */
 bool ulp_operation_underflows_by_rounding(const UlpDeviceInfo *device, const UlpRequest *request,

@@ -230,9 +230,9 @@ static UlpOperationValue measure(UlpOperationRunner *runner, const UlpNode *node
     g_autoptr(UlpFormula) formula = excerpt.formula;
     double got = NAN;
     if (!run(runner, formula, excerpt.row, &got) || ulp_same(got, cpu))
-        return (UlpOperationValue){cpu, ULP_CAUSE_NONE};
+        return (UlpOperationValue){cpu, ULP_CAUSE_NONE, false};
     if (node->op == ULP_OP_LITERAL)
-        return (UlpOperationValue){got, ULP_CAUSE_REDUCED_PRECISION};
+        return (UlpOperationValue){got, ULP_CAUSE_REDUCED_PRECISION, false};
     double flushed = NAN;
     ulp_formula_evaluate(formula, type, (UlpArithmetic){.flushed = true}, excerpt.row, 1, &flushed);
     const UlpOperationResult result = {name_of(runner, node),
@@ -244,9 +244,12 @@ static UlpOperationValue measure(UlpOperationRunner *runner, const UlpNode *node
     if (flushed != cpu && (got == flushed || ulp_same(got, flushed)) &&
         !ulp_operation_underflows_by_rounding(ulp_device_info(runner->device), runner->request,
                                               result.name, got, result.exact))
-        return (UlpOperationValue){got, ULP_CAUSE_FLUSH_TO_ZERO};
-    return (UlpOperationValue){got, ulp_operation_cause_on(runner->job, runner->device, formula,
-                                                           runner->request, excerpt.row, &result)};
+        return (UlpOperationValue){got, ULP_CAUSE_FLUSH_TO_ZERO, false};
+    const UlpCause cause = ulp_operation_cause_on(runner->job, runner->device, formula,
+                                                  runner->request, excerpt.row, &result);
+    return (UlpOperationValue){
+        got, cause,
+        ulp_operation_is_allowed(ulp_device_info(runner->device), type, &result, cause)};
 }
 
 static double run_with_root(UlpOperationRunner *runner, const UlpNode *node,
@@ -281,10 +284,11 @@ static UlpOperationValue measure_with_root(UlpOperationRunner *runner, const Ulp
 {
     const double got = run_with_root(runner, node, values);
     if (ulp_same(got, on_cpu(runner, node, values)))
-        return (UlpOperationValue){got, ULP_CAUSE_NONE};
+        return (UlpOperationValue){got, ULP_CAUSE_NONE, false};
     const bool merged = isnormal(got) && isnormal(apart.value) &&
                         (got != apart.value || merges_root(runner, node, values));
-    return merged ? (UlpOperationValue){got, ULP_CAUSE_APPROXIMATE_SQRT} : apart;
+    const bool allowed = ulp_limits_are_rough(ulp_device_info(runner->device)->api);
+    return merged ? (UlpOperationValue){got, ULP_CAUSE_APPROXIMATE_SQRT, allowed} : apart;
 }
 
 UlpOperationValue ulp_operation_runner_run(UlpOperationRunner *runner, unsigned index,
@@ -292,7 +296,7 @@ UlpOperationValue ulp_operation_runner_run(UlpOperationRunner *runner, unsigned 
 {
     const UlpNode *node = &runner->formula->nodes[index];
     if (!needs_running(runner, node, values))
-        return (UlpOperationValue){on_cpu(runner, node, values), ULP_CAUSE_NONE};
+        return (UlpOperationValue){on_cpu(runner, node, values), ULP_CAUSE_NONE, false};
     const bool with_root = divides_by_root(runner, node);
     const unsigned radicand = runner->formula->nodes[node->operands[1]].operands[0];
     g_autofree char *key = g_strdup_printf(

@@ -9,6 +9,7 @@ typedef struct UlpOperationRunner UlpOperationRunner;
 typedef struct {
     double value;
     UlpCause cause; /* `none` if the value is the CPU's */
+    bool allowed;   /* for another value: see ulp_operation_is_allowed */
 } UlpOperationValue;
 
 /* Keeps the pointers, and starts the builds. `values` holds the CPU's value of each node. NULL if

@@ -16,11 +16,23 @@
  * search. */
 #define LIGHT_SAMPLES 32768
 
+enum {
+    MOST_PLACES_EXPLAINED = 32,
+};
+
 typedef struct {
     UlpJob job; /* quiet */
     UlpDevice *device;
     const UlpSweep *sweep;
+    UlpShownCause shown; /* at the witness */
+    bool allowed;        /* there, and wherever else the errors are as bad */
 } SweepContext;
+
+static void sweep_context_clear(SweepContext *self)
+{
+    ulp_shown_cause_clear(&self->shown);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepContext, sweep_context_clear)
 
 static void sample_instead(UlpRequest *request, const UlpSweep *sweep)
 {
@@ -100,21 +112,22 @@ static char *describe_fault(const UlpSweep *sweep, const char *formula)
                            formula, ulp_digits_kept(type, error), ulp_format(type)->digits);
 }
 
-static char *summarize(const UlpSweep *sweep, bool proved)
+static char *summarize(const SweepContext *self)
 {
+    const UlpSweep *sweep = self->sweep;
     g_autofree char *formula = ulp_formula_label(ulp_formula_text(sweep->binding->formula));
     if (sweep->grade > ULP_ACCURATE) {
         g_autofree char *fault = describe_fault(sweep, formula);
-        return g_strjoin(" ", fault,
-                         ulp_sweep_is_rough_but_allowed(sweep) ? _("The specification allows that.")
-                                                               : NULL,
+        const bool allowed = self->allowed || ulp_sweep_is_rough_but_allowed(sweep);
+        return g_strjoin(" ", fault, allowed ? ulp_allowed_sentence(sweep->device->api) : NULL,
                          NULL);
     }
     if (sweep->ill_conditioned)
         return g_strdup_printf(
-            proved ? _("%s loses accuracy by the way it is written. The device is not at fault.")
-                   : _("%s loses accuracy by the way it is written, which can account for the "
-                       "device's error."),
+            self->shown.proved
+                ? _("%s loses accuracy by the way it is written. The device is not at fault.")
+                : _("%s loses accuracy by the way it is written, which can account for the "
+                    "device's error."),
             formula);
     const uint64_t flushed = sweep->total.counts[ULP_MISMATCH_FLUSHED];
     if (flushed > 0)
@@ -154,9 +167,6 @@ static void add_details(UlpFinding *finding, const UlpSweep *sweep, const UlpSho
     ulp_finding_add_meaning(finding);
     if (shown->evidence != NULL && sweep->grade > ULP_ACCURATE)
         ulp_finding_add_detail(finding, "%s", shown->evidence);
-    if (shown->allowed && sweep->grade > ULP_ACCURATE)
-        ulp_finding_add_detail(finding, "%s",
-                               _("The specification allows that result of the operation."));
     bool promised = true;
     ulp_rules_bound(&(UlpRules){.binding = sweep->binding, .type = type, .limit = sweep->limit},
                     witness->input, &promised);
@@ -175,34 +185,64 @@ static void add_details(UlpFinding *finding, const UlpSweep *sweep, const UlpSho
         ulp_finding_add_detail(finding, "%s", sweep->device->note);
 }
 
+static bool show_cause_at(const SweepContext *self, const UlpWitness *witness, UlpShownCause *shown,
+                          GError **error)
+{
+    const UlpSweep *sweep = self->sweep;
+    g_autofree double *row = ulp_binding_rows(sweep->binding, &witness->input, 1);
+    if (!sweep->ill_conditioned || sweep->grade > ULP_ACCURATE)
+        return ulp_cause_show(&self->job, self->device, sweep->binding->formula, sweep->request,
+                              row, witness->got, shown, error);
+    *shown =
+        ulp_cause_ill_conditioned(sweep->binding->formula, sweep->request->type, row, witness->got);
+    return true;
+}
+
+/* An allowed error at the worst input must not excuse a fault in another part of the range. */
+static bool check_other_places(SweepContext *self, GError **error)
+{
+    const GArray *broken = self->sweep->broken;
+    const guint count = MIN(broken->len, MOST_PLACES_EXPLAINED);
+    for (guint i = 0; i < count && self->allowed; i++) {
+        g_auto(UlpShownCause) shown = {0};
+        if (!show_cause_at(self, &g_array_index(broken, UlpWitness, i * broken->len / count),
+                           &shown, error))
+            return false;
+        self->allowed = shown.allowed || shown.cause == ULP_CAUSE_NONE ||
+                        (shown.cause == ULP_CAUSE_FMA_CONTRACTION && shown.proved);
+    }
+    return true;
+}
+
+static bool show_cause(SweepContext *self, GError **error)
+{
+    const UlpWitness *witness = witness_to_explain(self->sweep);
+    const bool faulty = self->sweep->grade > ULP_ACCURATE;
+    if (witness->found && !show_cause_at(self, witness, &self->shown, error))
+        return false;
+    if (faulty && self->shown.cause == ULP_CAUSE_NONE)
+        self->shown.cause = ULP_CAUSE_UNKNOWN;
+    self->allowed = faulty && self->shown.allowed;
+    return check_other_places(self, error);
+}
+
 static UlpFinding *diagnose(SweepContext *self, UlpResult *result, GError **error)
 {
     const UlpSweep *sweep = self->sweep;
-    const UlpWitness *witness = witness_to_explain(sweep);
+    const UlpShownCause *shown = &self->shown;
     const bool faulty = sweep->grade > ULP_ACCURATE;
-    g_auto(UlpShownCause) shown = {.cause = ULP_CAUSE_NONE};
-    g_autofree double *row = ulp_binding_rows(sweep->binding, &witness->input, 1);
-    if (sweep->ill_conditioned && !faulty)
-        shown = ulp_cause_ill_conditioned(sweep->binding->formula, sweep->request->type, row,
-                                          witness->got);
-    else if (witness->found && !ulp_cause_show(&self->job, self->device, sweep->binding->formula,
-                                               sweep->request, row, witness->got, &shown, error))
-        return NULL;
-    if (faulty && shown.cause == ULP_CAUSE_NONE)
-        shown.cause = ULP_CAUSE_UNKNOWN;
-
-    g_autofree char *summary = summarize(sweep, shown.proved);
+    g_autofree char *summary = summarize(self);
     g_autoptr(UlpFinding) finding =
-        ulp_finding_new(shown.cause, sweep->grade, result, "%s", summary);
-    add_details(finding, sweep, &shown);
-    if (!faulty && shown.cause != ULP_CAUSE_FLUSH_TO_ZERO)
+        ulp_finding_new(shown->cause, sweep->grade, result, "%s", summary);
+    add_details(finding, sweep, shown);
+    if (!faulty && shown->cause != ULP_CAUSE_FLUSH_TO_ZERO)
         return g_steal_pointer(&finding);
 
     /* The search for a fix builds many kernels, and the plot need not wait for it. */
     g_autoptr(UlpReport) so_far = ulp_report_copy(self->job.report);
     g_autoptr(UlpFinding) provisional =
-        ulp_finding_new(shown.cause, sweep->grade, result, "%s", summary);
-    add_details(provisional, sweep, &shown);
+        ulp_finding_new(shown->cause, sweep->grade, result, "%s", summary);
+    add_details(provisional, sweep, shown);
     ulp_report_add_finding(so_far, provisional);
     ulp_job_publish(&self->job, so_far);
     g_autoptr(UlpFormTrial) forms =
@@ -239,10 +279,17 @@ static bool run_sweep(UlpJob *job, const UlpRequest *request, GError **error)
     g_autoptr(UlpSweep) against = NULL;
     if (sweep == NULL || !measure_against(job, sweep, &against, error))
         return false;
+    g_auto(SweepContext) self = {
+        ulp_job_quiet(job), device, sweep, {.cause = ULP_CAUSE_NONE}, false};
+    const bool explained = show_cause(&self, error);
+    /* A longer formula has no limit, so only its cause shows that its errors are allowed. */
+    if (explained && self.allowed) {
+        sweep->grade = ULP_DEGRADED;
+        sweep->promised_grade = MIN(sweep->promised_grade, ULP_DEGRADED);
+    }
     g_autoptr(UlpResult) result = ulp_sweep_to_result(sweep, against);
     ulp_report_add_result(job->report, result);
-    SweepContext self = {ulp_job_quiet(job), device, sweep};
-    g_autoptr(UlpFinding) finding = diagnose(&self, result, error);
+    g_autoptr(UlpFinding) finding = explained ? diagnose(&self, result, error) : NULL;
     if (finding != NULL)
         ulp_report_add_finding(job->report, finding);
     return finding != NULL;

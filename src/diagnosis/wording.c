@@ -10,6 +10,12 @@ bool ulp_sweep_is_rough_but_allowed(const UlpSweep *sweep)
     return ulp_tally_is_rough_but_allowed(&sweep->total, &sweep->limit, sweep->flush_allowed);
 }
 
+const char *ulp_allowed_sentence(UlpApi api)
+{
+    return ulp_limits_are_rough(api) ? _("The specification allows that.")
+                                     : _("The documented limits of its functions allow that.");
+}
+
 void ulp_finding_add_limit(UlpFinding *finding, const UlpLimit *limit, UlpLimitVerdict verdict,
                            bool allowed)
 {

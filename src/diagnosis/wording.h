@@ -7,6 +7,9 @@
 /* Whether nothing in the sweep goes against limits that are rough. */
 bool ulp_sweep_is_rough_but_allowed(const UlpSweep *sweep);
 
+/* The sentence that follows a fault which is allowed. */
+const char *ulp_allowed_sentence(UlpApi api);
+
 /* Adds whose fault it is, by the vendor's documented limit. `allowed`: rough but allowed. */
 void ulp_finding_add_limit(UlpFinding *finding, const UlpLimit *limit, UlpLimitVerdict verdict,
                            bool allowed);

@@ -187,6 +187,44 @@ static void test_rewrite_is_not_nan_handling(UlpDevice *device, G_GNUC_UNUSED Te
     g_assert_cmpstr(test_json_text(folded, "findings.0.cause"), !=, "unknown");
 }
 
+/* Lavapipe squares a negative base, but under the control takes its logarithm. It also normalizes
+ * tiny vectors by other code there. */
+static void test_control_without_specials(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    static const char *const cases[][2] = {
+        {"y[i] = pow(a*x[i], 2.0);", ARGUMENTS "--arg 'f32 = -1'"},
+        {"y[i] = normalize(vec2(a*x[i])).x;", ARGUMENTS "--arg 'f32 = 1e-21'"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TestCommand) command = run_body(device, "", cases[i][0], cases[i][1]);
+        g_assert_cmpstr(command->err, ==, "");
+        g_assert_null(strstr(command->out, "SignedZeroInfNanPreserve"));
+        if (g_str_equal(test_json_text(command, "findings.0.cause"), "nan-handling"))
+            g_assert_cmpstr(test_json_text(command, "findings.0.evidence"), ==, "possible");
+    }
+}
+
+static void test_nan_fix_is_the_control(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("eval 'a - a' --set a=nan --device %s --json", ulp_device_info(device)->id);
+    g_assert_cmpstr(command->err, ==, "");
+    if (command->status != 0)
+        test_assert_contains(test_json_text(command, "findings.0.fix.snippet"),
+                             "SignedZeroInfNanPreserve");
+}
+
+/* Left of -4, lavapipe multiplies the large constants first, and overflows. */
+static void test_allowed_excuses_no_other_fault(UlpDevice *device,
+                                                G_GNUC_UNUSED TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command = test_cli("sweep 'x < -4 ? x*1e-30*1e30*1e30 : "
+                                              "pow(x, 3)' --samples 4096 --device %s --json",
+                                              ulp_device_info(device)->id);
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "different-definition");
+    g_assert_cmpstr(test_json_text(command, "findings.0.grade"), ==, "broken");
+}
+
 /* OUTPUT makes the probe of any device flush. */
 static void test_flush_without_control(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
@@ -208,6 +246,7 @@ static void test_explain_gives_glsl(UlpDevice *device, G_GNUC_UNUSED TestBackEnd
 {
     static const char *const cases[][2] = {
         {"'pow(a, b)' --set a=-2 --set b=2 --got nan", "float safe_pow"},
+        {"'pow(a, b)' --set a=-2 --set b=2 --got nan --for glsl", "float safe_pow"},
         {"'(a + b) - a' --set a=1e10 --set b=1 --got 1", "precise float"},
         {"'a - b*floor(a/b)' --set a=41 --set b=41 --got 41", "approximate-divide"},
     };
@@ -315,6 +354,11 @@ static void test_allowed_is_not_broken(UlpDevice *device, G_GNUC_UNUSED TestBack
         "sweep 'sin(x)' --range 1e6:1e9",
         "eval 'floor(a/b)' --set a=41 --set b=41",
         "eval '1 + pow(a, b)' --set a=-2 --set b=2",
+        "eval 'a - a' --set a=nan",
+        "eval 'a*0' --set a=inf",
+        "sweep 'pow(x, 3)' --range -2:2 --samples 4096",
+        "sweep 'fract(sin(x)*43758.5453)' --range 0:100",
+        "sweep 'sin(x)/x' --range 1e-9:1e-6 --samples 4096",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_test_message("%s", commands[i]);
@@ -325,6 +369,7 @@ static void test_allowed_is_not_broken(UlpDevice *device, G_GNUC_UNUSED TestBack
         g_assert_cmpstr(test_json_text(command, "findings.0.grade"), ==, "degraded");
         g_assert_cmpstr(test_json_text(command, "findings.0.cause"), !=, "toolchain");
         test_assert_contains(test_json_text(command, "findings.0.summary"), "allows that");
+        g_assert_cmpstr(test_json_text(command, "results.0.grade"), ==, "degraded");
         if (i < 2)
             test_assert_contains(test_json_text(command, "findings.0.fix.snippet"), "float safe_");
     }
@@ -359,6 +404,11 @@ int main(int argc, char **argv)
     test_add_on_devices("/shader/execution-modes", TEST_VULKAN, test_execution_modes);
     test_add_on_devices("/shader/rewrite-is-not-nan-handling", TEST_VULKAN,
                         test_rewrite_is_not_nan_handling);
+    test_add_on_devices("/shader/control-without-specials", TEST_VULKAN,
+                        test_control_without_specials);
+    test_add_on_devices("/shader/nan-fix-is-the-control", TEST_VULKAN, test_nan_fix_is_the_control);
+    test_add_on_devices("/shader/allowed-excuses-no-other-fault", TEST_LAVAPIPE,
+                        test_allowed_excuses_no_other_fault);
     test_add_on_devices("/shader/flush-without-control", TEST_VULKAN, test_flush_without_control);
     test_add_on_devices("/shader/explain-gives-glsl", TEST_VULKAN, test_explain_gives_glsl);
     test_add_on_devices("/shader/refusals", TEST_VULKAN, test_refusals);

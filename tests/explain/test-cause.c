@@ -131,6 +131,21 @@ static void test_sweep(UlpDevice *device, TestBackEnd back_end)
     g_assert_cmpstr(test_json_text(command, "findings.0.cause"), ==, "approximate-divide");
 }
 
+/* An erf that is within its limit reaches 1 too early. */
+static void test_magnified_rounding(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    g_autoptr(TestCommand) command =
+        test_cli("sweep 'floor(erf(x))' --range 3.5:3.8 --samples 2000 --json --device %s",
+                 ulp_device_info(device)->id);
+    g_assert_cmpstr(command->err, ==, "");
+    if (strstr(command->out, "the operations give the same bits") == NULL) {
+        g_test_skip("this driver's erf does not show it");
+        return;
+    }
+    g_assert_cmpstr(test_json_text(command, "findings.0.grade"), ==, "degraded");
+    test_assert_contains(test_json_text(command, "findings.0.summary"), "allow that");
+}
+
 static void test_operation_is_named(UlpDevice *device, TestBackEnd back_end)
 {
     /* An input at which exp is further off than the other operations may be together. */
@@ -216,6 +231,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     test_add_on_devices("/cause/examples", WITH_FLAGS, test_examples);
     test_add_on_devices("/cause/sweep", APPROXIMATE_DIVIDERS, test_sweep);
+    test_add_on_devices("/cause/magnified-rounding", TEST_INTEL, test_magnified_rounding);
     test_add_on_devices("/cause/operation-is-named", TEST_INTEL, test_operation_is_named);
     test_add_on_devices("/cause/narrowed-literal", TEST_POCL | TEST_INTEL, test_narrowed_literal);
     test_add_on_devices("/cause/narrowed-operand", TEST_OPENCL, test_narrowed_operand);

@@ -119,6 +119,8 @@ static void grade_column(Baseline *baseline, size_t column, bool promised, Gradi
 
     if (verdict.grade == ULP_ACCURATE)
         return;
+    if (verdict.grade == ULP_BROKEN && measure->sweep->broken != NULL)
+        g_array_append_val(measure->sweep->broken, verdict.witness);
     raise_verdict(&grading->all, verdict.grade, &verdict.witness, verdict.weight);
     if (promised)
         raise_verdict(&grading->promised, verdict.grade, &verdict.witness, verdict.weight);

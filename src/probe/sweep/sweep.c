@@ -43,6 +43,7 @@ void ulp_sweep_free(UlpSweep *sweep)
     ulp_device_info_unref(sweep->device);
     g_clear_pointer(&sweep->binding, ulp_binding_free);
     g_free(sweep->columns);
+    g_clear_pointer(&sweep->broken, g_array_unref);
     g_free(sweep->source);
     g_free(sweep->log);
     g_free(sweep->code);
@@ -169,6 +170,8 @@ static UlpSweep *run_sweep(const UlpJob *job, UlpDevice *device, const UlpReques
     sweep->limit = measure.rules.limit;
     sweep->flush_allowed = measure.rules.flush_allowed;
     sweep->columns = g_new0(UlpTally, ULP_SWEEP_COLUMNS);
+    if (detail == ULP_SWEEP_PLOTTED)
+        sweep->broken = g_array_new(FALSE, FALSE, sizeof(UlpWitness));
     const bool ok = build_and_measure(&measure, error);
     ulp_formula_kernel_clear(&measure.kernel);
     ulp_buffer_free(measure.set_inputs);

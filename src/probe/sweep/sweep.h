@@ -33,7 +33,7 @@ typedef enum {
     ULP_PHASE_COUNT,
 } UlpSweepPhase;
 
-/* Immutable. */
+/* Immutable once shared. */
 typedef struct {
     UlpRequest *request;
     UlpDeviceInfo *device;
@@ -58,6 +58,7 @@ typedef struct {
     UlpGrade promised_grade; /* without what the flags exempt: a check-up's grade */
 
     UlpWitness witness, promised_witness; /* see ulp_sweep_witness */
+    GArray *broken; /* UlpWitness: the worst of each column that is broken; NULL if `columns` is */
 
     /* For samples: a digest of all outputs, and how they compare with the CPU's, bit for bit. */
     uint64_t digest;
