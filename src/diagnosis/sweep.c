@@ -3,6 +3,7 @@
 
 #include "diagnosis/cause.h"
 #include "diagnosis/fix/finding.h"
+#include "diagnosis/operation.h"
 #include "diagnosis/wording.h"
 #include "number/text.h"
 #include "probe/formula-kernel.h"
@@ -59,6 +60,20 @@ static const UlpWitness *witness_to_explain(const UlpSweep *sweep)
         ulp_same(worst->got, ulp_binding_evaluate(sweep->binding, sweep->request->type,
                                                   (UlpArithmetic){0}, worst->input));
     return as_cpu ? &sweep->first_different : worst;
+}
+
+/* A function that rounds toward zero gives such zeros too, though it keeps subnormal numbers. */
+static bool flushes_may_be_rounding(const UlpSweep *sweep)
+{
+    const char *operation = ulp_formula_operation(sweep->binding->formula);
+    bool near = operation != NULL && !ulp_operation_is_basic(operation) &&
+                sweep->grade == ULP_ACCURATE && sweep->total.counts[ULP_MISMATCH_FLUSHED] > 0;
+    for (size_t column = 0; column < ULP_SWEEP_COLUMNS && near; column++) {
+        const UlpWitness *flush = &sweep->columns[column].first[ULP_MISMATCH_FLUSHED];
+        near = !flush->found || (flush->got == 0 && ulp_error(sweep->request->type, 0,
+                                                              flush->exact) <= ULP_USUAL_ULPS);
+    }
+    return near;
 }
 
 /* The witness is tried first, since samples could miss it. */
@@ -130,6 +145,11 @@ static char *summarize(const SweepContext *self)
                     "device's error."),
             formula);
     const uint64_t flushed = sweep->total.counts[ULP_MISMATCH_FLUSHED];
+    if (flushes_may_be_rounding(sweep))
+        return g_strdup_printf(
+            _("On this device, %s gives 0 for some results that are only a few steps "
+              "from 0. That is permitted here, so it is not graded."),
+            formula);
     if (flushed > 0)
         return g_strdup_printf(
             ngettext("On this device, %s loses %s of its %s result, because the very smallest "
@@ -222,6 +242,11 @@ static bool show_cause(SweepContext *self, GError **error)
         return false;
     if (faulty && self->shown.cause == ULP_CAUSE_NONE)
         self->shown.cause = ULP_CAUSE_UNKNOWN;
+    if (flushes_may_be_rounding(self->sweep) && self->shown.cause == ULP_CAUSE_FLUSH_TO_ZERO) {
+        self->shown.proved = false;
+        self->shown.rivals = ULP_CAUSE_BIT(ULP_CAUSE_LIBRARY_ROUNDING);
+        self->shown.deciding_test = _("Try an input whose result is a larger subnormal number.");
+    }
     self->allowed = faulty && self->shown.allowed;
     return check_other_places(self, error);
 }

@@ -122,6 +122,22 @@ static const UlpFinding *first_finding(const UlpReport *report)
     return report->findings->pdata[0];
 }
 
+/* NVIDIA's exp in f16 keeps subnormal results, but rounds the least of them down. */
+static void test_zero_may_be_rounding(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const char *const planted[] = {"-DOUTPUT=(BITS_OF_FLOAT(in0)==1U?0.0f:in0)",
+                                          "-DOUTPUT=(BITS_OF_FLOAT(in0)<0x800000U?0.0f:in0)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(planted); i++) {
+        g_autoptr(UlpRequest) request =
+            test_request("sweep", device, planted[i], "formula", "atan(x)", "range", "0:1e-42",
+                         "exhaustive", "true", NULL);
+        g_autoptr(UlpReport) report = test_run(request, NULL);
+        g_assert_cmpint(first_finding(report)->cause, ==, ULP_CAUSE_FLUSH_TO_ZERO);
+        g_assert_cmpint(first_finding(report)->evidence, ==,
+                        i == 0 ? ULP_EVIDENCE_POSSIBLE : ULP_EVIDENCE_PROVED);
+    }
+}
+
 /* The CPU gives these zeros too, whether or not the device may flush. */
 static void test_rounded_zero_is_no_flush(UlpDevice *device, TestBackEnd back_end)
 {
@@ -297,5 +313,6 @@ int main(int argc, char **argv)
                         test_relaxed_domain);
     test_add_on_devices("/sweep/every-half", TEST_CPU | TEST_INTEL | TEST_CUDA | TEST_LAVAPIPE,
                         test_every_half);
+    test_add_on_devices("/sweep/zero-may-be-rounding", TEST_LAVAPIPE, test_zero_may_be_rounding);
     return g_test_run();
 }
