@@ -386,6 +386,30 @@ static void test_bf16_formula(void)
     assert_finding(command, "reduced-precision", "bit for bit as bf16 arithmetic");
 }
 
+static TestCommand *explain_as_bf16_erf(double (*function)(double))
+{
+    g_autofree float *x = test_random_floats(1, COUNT);
+    float values[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        x[i] = bf16(x[i]);
+        values[i] = bf16(function(x[i]));
+    }
+    test_write_npy(test_scratch("x.npy"), x, SIDE, SIDE);
+    test_write_npy(test_scratch("got.npy"), values, SIDE, SIDE);
+    return test_cli("explain 'erf(x)' --type bf16 --set 'x=@%s' --got '@%s' --json",
+                    test_scratch("x.npy"), test_scratch("got.npy"));
+}
+
+/* tanh is within 12 % of erf. */
+static void test_bf16_function(void)
+{
+    g_autoptr(TestCommand) right = explain_as_bf16_erf(erf);
+    g_assert_cmpint(right->status, ==, 0);
+    g_autoptr(TestCommand) wrong = explain_as_bf16_erf(tanh);
+    g_assert_cmpint(wrong->status, ==, 1);
+    test_assert_contains(test_json_text(wrong, "findings.0.summary"), "than rounding in bf16");
+}
+
 static void test_numpy(void)
 {
     const char *cases = g_test_get_filename(G_TEST_DIST, "cases", "numpy", NULL);
@@ -475,6 +499,7 @@ int main(int argc, char **argv)
     g_test_add_func("/array-slips/biased-variance", test_biased_variance);
     g_test_add_func("/array-slips/bf16-products", test_bf16_products);
     g_test_add_func("/array-slips/bf16-formula", test_bf16_formula);
+    g_test_add_func("/array-slips/bf16-function", test_bf16_function);
     g_test_add_func("/array-slips/sparse-bf16", test_sparse_bf16);
     g_test_add_func("/array-slips/bf16-softmax", test_bf16_softmax);
     g_test_add_func("/array-slips/numpy", test_numpy);

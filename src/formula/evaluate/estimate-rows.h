@@ -30,10 +30,10 @@ static Wide NAMED(propagate)(const UlpFunction *function, Ball first, Ball secon
     return d;
 }
 
-static void NAMED(call_rows)(const UlpFunction *function, const Ball *first, const Ball *second,
-                             size_t rows, Ball *restrict out)
+static void NAMED(call_rows)(const UlpFunction *function, int ulps, const Ball *first,
+                             const Ball *second, size_t rows, Ball *restrict out)
 {
-    const Wide rounding = function->ulps * unit, slope = function->slope;
+    const Wide rounding = ulps * unit, slope = function->slope;
     const bool can_overflow = function->traits & ULP_FUNCTION_CAN_OVERFLOW;
     for (size_t i = 0; i < rows; i++) {
         const Ball other = function->arity == 2 ? second[i] : (Ball){0, 0};
@@ -130,7 +130,8 @@ static void NAMED(node_rows)(const EstimateBlock *block, const UlpNode *node, co
     case ULP_OP_CAST:
         function = ulp_node_function(node, block->type);
         if (function != NULL)
-            NAMED(call_rows)(function, first, second, rows, out);
+            NAMED(call_rows)
+            (function, allowed_ulps(function, block->type, block->bound), first, second, rows, out);
         else
             memcpy(out, first, rows * sizeof *out);
         break;
@@ -151,10 +152,10 @@ static void NAMED(node_rows)(const EstimateBlock *block, const UlpNode *node, co
 }
 
 /* A function of the inputs alone is one call. */
-static void NAMED(estimate_call)(const UlpFunction *function, const double *inputs, size_t count,
-                                 UlpEstimate *estimates)
+static void NAMED(estimate_call)(const UlpFunction *function, int ulps, const double *inputs,
+                                 size_t count, UlpEstimate *estimates)
 {
-    const Wide rounding = function->ulps * unit, slope = function->slope;
+    const Wide rounding = ulps * unit, slope = function->slope;
     for (size_t i = 0; i < count; i++, inputs += function->arity) {
         const Wide a = inputs[0];
         const Wide v = CALL(a, inputs[function->arity - 1]);
@@ -172,7 +173,8 @@ static void NAMED(estimate)(const UlpFormula *formula, UlpType type, EstimateBou
     const UlpNode *last = &formula->nodes[formula->outputs[0]];
     if (formula->operation != NULL && last->op == ULP_OP_CALL &&
         last->function->shape != ULP_SHAPE_NEIGHBOUR) {
-        NAMED(estimate_call)(last->function, inputs, count, estimates);
+        NAMED(estimate_call)
+        (last->function, allowed_ulps(last->function, type, bound), inputs, count, estimates);
         return;
     }
 

@@ -22,6 +22,14 @@ typedef struct {
     size_t rows, stride;
 } EstimateBlock;
 
+/* Array libraries compute a 16-bit function in f32 and round it. The 16 ULP that erf is allowed in
+ * wider types would be an eighth of a bf16 value. */
+static int allowed_ulps(const UlpFunction *function, UlpType type, EstimateBound bound)
+{
+    const bool narrow = ulp_format(type)->size < sizeof(float);
+    return bound == BOUND_REGROUPED && narrow ? MIN(function->ulps, 2) : function->ulps;
+}
+
 static bool is_sum(const UlpNode *node)
 {
     return node->op == ULP_OP_ADD || node->op == ULP_OP_SUBTRACT;
