@@ -8,6 +8,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import ctypes
+import gc
 import itertools
 import math
 import os
@@ -51,6 +52,14 @@ RATES = "beta1", "beta2"  # CUDA's fused optimizers take 1 - beta in f32, and th
 BUDGET, SMALL = 2**25, 2**14
 # The dispatcher's state outside a mode, where autograd is on.
 AUTOGRAD = torch._C._dispatch_tls_local_include_set(), torch._C._dispatch_tls_local_exclude_set()
+# A mode runs with these off. It would misread conjugated, negated and all-zero tensors, and
+# torch.jit.trace would take a convolution's result for a constant.
+RESTORED_KEYS = (
+    DispatchKey.Conjugate,
+    DispatchKey.Negative,
+    DispatchKey.ZeroTensor,
+    torch._C._dispatch_key_parse("Tracer"),
+)
 
 
 class NotRepeated(Exception):
@@ -264,7 +273,7 @@ class Call:
     def excerpt(self, got: Tensor) -> tuple[str, dict[str, Tensor]]:
         """A formula for `explain`, and enough of the arrays to tell how it was computed."""
         given = self.given
-        if self.name == "convolution" and got.dim() == 4 and not given["transposed"]:
+        if self.name.lstrip("_") == "convolution" and got.dim() == 4 and not given["transposed"]:
             if len(set(given["stride"])) == given["groups"] == max(given["dilation"]) == 1:
                 stride, got, w = given["stride"][0], got[:1, :8, :12, :12], given["weight"][:8]
                 rows, columns = ((got.size(e) - 1) * stride + w.size(e) for e in (2, 3))
@@ -412,7 +421,9 @@ class Recorder:
                 raise NotRepeated("layout")
         return Call(operator, args, kwargs)
 
-    def follow(self, call: Call, outputs: list[Tensor], found: list[bool], number: str) -> Fields:
+    def follow(
+        self, call: Call, result: Any, outputs: list[Tensor], found: list[bool], number: str
+    ) -> Fields:
         """Hands each NaN's and infinity's origin on, and notes where one ends."""
         if not any(found) and not self.origins.keys() & call.storages:
             for each in outputs if not call.changed else []:
@@ -426,7 +437,9 @@ class Recorder:
         if origin and outputs and not any(found):
             self.note("absorbed", origin)
         elif origin and not outputs and call.name in (*COPIES, "_local_scalar_dense"):
-            self.note("escaped", origin)
+            # A cast to integers leaves no infinity to see, and where() may yet discard its value.
+            if is_float(result) or not isinstance(result, Tensor):
+                self.note("escaped", origin)
         makes = (found[0] and not had[0]) or (found[1] and not any(had))
         for each in outputs:
             if any(found) and (makes or origin):
@@ -473,7 +486,7 @@ class Recorder:
         held = {i: specials(each) for i, each in outputs.items()}
         found = [any(each[kind] for each in held.values()) for kind in (0, 1)]
         number = f"{os.getpid()}-{next(self.numbers)}"
-        common = self.follow(call, list(outputs.values()), found, number)
+        common = self.follow(call, result, list(outputs.values()), found, number)
         zeroed = next((self.vanished[at] for at in call.storages[::-1] if at in self.vanished), "")
         for at in storages:
             self.vanished.pop(at, None)
@@ -534,6 +547,11 @@ class Recorder:
         compiler = sys.modules.get("torch._dynamo.utils")
         if compiler is not None and compiler.counters["stats"]["unique_graphs"]:
             self.note("uncovered", "compiled", "torch.compile")
+        # Triton launches past the dispatcher, and keeps each kernel that it has compiled.
+        kernel = getattr(sys.modules.get("triton.compiler.compiler"), "CompiledKernel", None)
+        for each in gc.get_objects() if kernel is not None else []:
+            if type(each) is kernel:
+                self.note("uncovered", "foreign", f"triton.{getattr(each, 'name', 'jit')}")
         log("calls", self.calls)
 
 
@@ -554,6 +572,20 @@ def is_composite(operator: Any) -> bool:
     )
 
 
+def restore_tensors(operator: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A mode gets TorchScript's constant tensors as plain numbers, which few operators take."""
+    if not isinstance(operator, OpOverload) or torch._C._should_allow_numbers_as_tensors(
+        operator._schema.name.partition("::")[2]
+    ):
+        return args
+    return tuple(
+        torch.tensor(each, dtype=torch.float64 if isinstance(each, float) else None, device="cpu")
+        if isinstance(each, (int, float)) and isinstance(declared.type, torch.TensorType)
+        else each
+        for each, declared in zip(args, operator._schema.arguments)
+    )
+
+
 class Mode(TorchDispatchMode):
     supports_higher_order_operators = True
 
@@ -568,11 +600,10 @@ class Mode(TorchDispatchMode):
     def __torch_dispatch__(
         self, func: Any, types: Any, args: tuple[Any, ...] = (), kwargs: Arguments | None = None
     ) -> Any:
-        # A mode runs with these off, and would misread conjugated, negated and all-zero tensors.
         with contextlib.ExitStack() as stack:
-            for key in DispatchKey.Conjugate, DispatchKey.Negative, DispatchKey.ZeroTensor:
+            for key in RESTORED_KEYS:
                 stack.enter_context(torch._C._SetExcludeDispatchKeyGuard(key, False))
-            kwargs = kwargs or {}
+            args, kwargs = restore_tensors(func, args), kwargs or {}
             if not types and is_composite(func) and not any(e.is_nested for e in tensors(args)):
                 with Mode():
                     return func._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
@@ -594,12 +625,16 @@ def run_recorded(operator: Any, args: tuple[Any, ...], kwargs: Arguments) -> Any
 
 @contextlib.contextmanager
 def guard(name: str) -> Iterator[None]:
-    """Keeps the program's own hooks from the recorder, and the recorder's failures from it."""
+    """Keeps the program's hooks and tracer from the recorder, and the recorder's failures from it."""
+    trace = torch._C._get_tracing_state()
     try:
+        torch._C._set_tracing_state(None)  # type: ignore[attr-defined]
         with torch._C.DisableTorchFunction(), torch.no_grad():
             yield
     except Exception as error:
         RECORDER.decline(name, error)
+    finally:
+        torch._C._set_tracing_state(trace)  # type: ignore[attr-defined]
 
 
 def start() -> None:

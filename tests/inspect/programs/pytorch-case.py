@@ -4,6 +4,7 @@ import math
 import os
 import sys
 import threading
+import types
 
 import torch
 from torch import Tensor, nn
@@ -121,6 +122,9 @@ def compiled() -> Tensor:
         torch._dynamo.graph_break()
         return y.cos()
 
+    # What Triton leaves of a kernel that it has run.
+    kind = type("CompiledKernel", (), {"name": "rows"})
+    sys.modules["triton.compiler.compiler"] = types.SimpleNamespace(CompiledKernel=kind, kept=kind())
     return step(normal(8)) + 1
 
 
@@ -194,6 +198,7 @@ def harmless() -> None:
     (x.half() * 30 + torch.full_like(x, -65504, dtype=torch.float16)).softmax(1)
     torch.where(x > 0, x.sqrt(), 0)
     torch.log(x.relu()).exp()
+    torch.where(x > 0, x.relu().log().long(), 0)  # as for T5's relative positions
     (x * math.nan).cumsum(0)
     torch.empty_like(x).half()
     torch.empty_like(x).fill_(1e30).copy_(x)
@@ -229,6 +234,11 @@ def sound() -> Tensor:
             state = weights, grads, *moments, [], steps
             torch._fused_adamw_(*state, **rates, amsgrad=False, maximize=False)
     harmless()
+    # The recorder must leave a trace whole.
+    layer, image = nn.Conv2d(2, 2, 1).to(DEVICE), normal(1, 2, 3, 3)
+    layer.register_forward_hook(lambda _, __, y: y.view(y.size(1) // 2, -1) * 2)
+    traced = torch.jit.trace(layer, image * 0, check_trace=False)
+    assert torch.allclose(traced(image), layer(image))
     # The test sets this from a sitecustomize of its own.
     assert getattr(sys, "customized", False) == ("CUSTOMIZED" in os.environ)
     return y + torch.randn(1).item()
