@@ -199,6 +199,7 @@ static void test_compiled(void)
     g_assert_cmpint(command->status, ==, 1);
     test_assert_contains(finding_text(command, 0, "summary"), "no verdict");
     test_assert_contains(finding_text(command, 0, "detail"), "Compiled graphs were not checked");
+    test_assert_contains(finding_text(command, 0, "detail"), "an extension's: triton.rows.");
     g_assert_null(strstr(finding_text(command, 0, "detail"), "cut short"));
 }
 
@@ -247,6 +248,53 @@ static void test_log(gconstpointer data)
     g_assert_cmpint(command->status, ==, !g_str_equal(each->cause, "none"));
 }
 
+/* Inspects pytorch-imitation.sh, whose right output is 1 and 0.01. */
+static TestCommand *imitate(const char *call, const char *plain, const char *checked)
+{
+    const char *expected = test_scratch("expected.txt"), *output = test_scratch("y.txt");
+    g_assert_true(g_file_set_contents(expected, "1.00000000 0.0100000000\n", -1, NULL));
+    return test_cli(
+        "inspect --json --output %s --expected %s -- sh '%s' '%s' %s '%s' '%s'", output, expected,
+        g_test_get_filename(G_TEST_DIST, "inspect", "programs", "pytorch-imitation.sh", NULL), call,
+        output, plain, checked);
+}
+
+static void test_early_read(void)
+{
+    const char *const early = "1.00000000 0.500000000", *const right = "1.00000000 0.0100000000";
+    g_autoptr(TestCommand) alone = imitate("mm error=1e-6", early, right);
+    g_assert_cmpstr(finding_text(alone, 0, "cause"), ==, "nondeterminism");
+    g_assert_cmpstr(finding_text(alone, 0, "evidence"), ==, "possible");
+
+    g_autoptr(TestCommand) with_tf32 = imitate("mm error=3e-3", early, right);
+    g_assert_cmpstr(finding_text(with_tf32, 0, "cause"), ==, "nondeterminism");
+    test_assert_contains(finding_text(with_tf32, 1, "summary"), "not the main reason");
+    g_assert_null(strstr(finding_text(with_tf32, 1, "detail"), "and now by"));
+}
+
+static void test_autocast_grade(void)
+{
+    const char *const call = "mm error=1e-3 type=float16 epsilon=9.8e-4";
+    const char *const near = "1.00048828 0.0110000000", *const far = "1.00048828 0.110000000";
+    g_autoptr(TestCommand) usual = imitate(call, near, near);
+    g_assert_cmpstr(finding_text(usual, 0, "cause"), ==, "reduced-precision");
+    g_assert_cmpstr(finding_text(usual, 0, "grade"), ==, "degraded");
+    g_autoptr(TestCommand) worse = imitate(call, far, far);
+    g_assert_cmpstr(finding_text(worse, 0, "grade"), ==, "broken");
+}
+
+static void test_tf32_fixes(void)
+{
+    const char *const output = "1.00000000 0.0100000000";
+    g_autoptr(TestCommand) cdist = imitate("_euclidean_dist error=8e-3", output, output);
+    test_assert_contains(finding_text(cdist, 0, "summary"), "It rounds its inputs to TF32");
+    g_assert_null(strstr(finding_text(cdist, 0, "fix.summary"), "flags()"));
+
+    g_autoptr(TestCommand) flags = imitate("_convolution error=3e-3 flags", output, output);
+    test_assert_contains(finding_text(flags, 0, "fix.snippet"), "cudnn.allow_tf32 = False");
+    test_assert_contains(finding_text(flags, 0, "fix.summary"), "cudnn.flags()");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -256,6 +304,9 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/pytorch/overflow-and-tf32", test_overflow_and_tf32);
     g_test_add_func("/pytorch/fix-mends-output", test_fix_mends_output);
+    g_test_add_func("/pytorch/early-read", test_early_read);
+    g_test_add_func("/pytorch/autocast-grade", test_autocast_grade);
+    g_test_add_func("/pytorch/tf32-fixes", test_tf32_fixes);
     g_test_add_func("/pytorch/h100", test_h100);
     g_test_add_func("/pytorch/failing-program", test_failing_program);
     g_test_add_func("/pytorch/inner-overflow", test_inner_overflow);

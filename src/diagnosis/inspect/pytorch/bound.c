@@ -27,7 +27,7 @@ typedef struct {
 static const GArray *rows(void)
 {
     static const char *const kinds[ULP_OPERATOR_KIND_COUNT] = {
-        "", "product", "convolution", "iterative", "unordered", "ambiguous", "scaler"};
+        "", "product", "convolution", "compound", "iterative", "unordered", "ambiguous", "scaler"};
     static GArray *table;
     if (g_once_init_enter(&table)) {
         g_autoptr(GPtrArray) read = ulp_resource_rows("data/pytorch-operators.tsv");

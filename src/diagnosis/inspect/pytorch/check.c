@@ -8,7 +8,13 @@
 
 enum {
     MOST_ROWS = 10, /* in the table of operators */
+    NARROW_EPSILONS =
+        8, /* of its largest value, by which a sound 16-bit model's output may be off */
 };
+
+/* Of the output's difference. Less may go because PyTorch picks other kernels under the check. */
+static const double hidden_share = 0.9;
+static const double bf16_epsilon = 0x1p-7;
 
 static const UlpOperatorCall *call_at(const UlpOperatorLog *log, guint index)
 {
@@ -76,8 +82,9 @@ bool ulp_operators_load(UlpInspection *inspection, GError **error)
 }
 
 typedef struct {
-    guint logged, judged; /* calls */
-    bool gpu, narrow, nan_came_in;
+    guint logged, judged;  /* calls */
+    double narrow_epsilon; /* of the least precise type; 0 if none is narrower than f32 */
+    bool gpu, nan_came_in;
     const UlpOperatorCall *dropped_nan; /* the first that the program made and then got rid of */
 } Summary;
 
@@ -93,7 +100,8 @@ static Summary summarize(const UlpOperatorLog *log)
         }
         summary.logged += i == 0 || !g_str_equal(call->number, call_at(log, i - 1)->number);
         summary.gpu |= call->gpu;
-        summary.narrow |= ulp_operator_is_narrow(call);
+        if (ulp_operator_is_narrow(call))
+            summary.narrow_epsilon = fmax(summary.narrow_epsilon, call->epsilon);
         summary.nan_came_in |= call->input_nan && *call->origin == '\0';
         if (summary.dropped_nan == NULL && call->nan && !call->input_nan && call->absorbed)
             summary.dropped_nan = call;
@@ -143,14 +151,13 @@ static void conclude_uncompared(UlpInspection *inspection, const Summary *summar
 
 /* In one array, the small values that cancellation leaves are as far off as the large ones. Printed
  * numbers may have nothing to do with each other, so each must be close too. */
-static bool differs_in_last_digits(const UlpInspection *inspection)
+static bool differs_within(const UlpInspection *inspection, double of_peak, double of_each)
 {
     const UlpDifference *difference = inspection->comparison->difference;
-    const double most = ulp_grade_threshold(ULP_F32, ULP_DEGRADED);
     const bool one_array = g_strv_length(inspection->runner->outputs) == 1;
     return inspection->whole.special == 0 && inspection->whole.flushed == 0 &&
-           difference->largest_difference <= most * difference->peak &&
-           (one_array || inspection->whole.error <= 10 * most);
+           difference->largest_difference <= of_peak * difference->peak &&
+           (one_array || inspection->whole.error <= of_each);
 }
 
 static void conclude_difference(UlpInspection *inspection, const Summary *summary)
@@ -162,7 +169,9 @@ static void conclude_difference(UlpInspection *inspection, const Summary *summar
     const char *reading = _("The program may magnify rounding errors, break a tie in another way, "
                             "or compute something else there.");
     const char *test = _("Run both sides in f64, and see whether the difference goes.");
-    if (sound && is_complete(inspection, summary) && differs_in_last_digits(inspection)) {
+    const double digits = ulp_grade_threshold(ULP_F32, ULP_DEGRADED);
+    if (sound && is_complete(inspection, summary) &&
+        differs_within(inspection, digits, 10 * digits)) {
         cause = ULP_CAUSE_OPERATION_ORDER;
         grade = ULP_ACCURATE;
         reading = _("Against the output's largest value, that is only in the last digits.");
@@ -176,7 +185,10 @@ static void conclude_difference(UlpInspection *inspection, const Summary *summar
         cause = ULP_CAUSE_UNKNOWN;
         reading = _("The cause may lie in an operator that could not be checked.");
         test = _("Run it without the parts that were not checked, and inspect it again.");
-    } else if (summary->narrow) {
+    } else if (summary->narrow_epsilon > 0) {
+        const double usual = NARROW_EPSILONS * fmin(summary->narrow_epsilon, bf16_epsilon);
+        if (sound && differs_within(inspection, usual, usual))
+            grade = MIN(grade, ULP_DEGRADED);
         cause = ULP_CAUSE_REDUCED_PRECISION;
         reading = _("Some operators work in 16 bits or fewer, and their rounding may add up.");
         test = _("Turn autocast off, keep the model in float32, and inspect it again.");
@@ -195,10 +207,47 @@ static void conclude_difference(UlpInspection *inspection, const Summary *summar
     finding->deciding_test = g_strdup(test);
 }
 
+bool ulp_operators_alter_output(const UlpInspection *inspection)
+{
+    const UlpProgramRun *run = inspection->operator_run;
+    if (inspection->runs == NULL || run->failure != NULL)
+        return false;
+    if (inspection->reference != NULL) {
+        const UlpGap left = ulp_inspection_gap(inspection, inspection->reference, run);
+        return inspection->whole.grade != ULP_ACCURATE &&
+               ulp_gap_removed(&inspection->whole, &left) >= hidden_share;
+    }
+    /* The check itself changes printed figures of memory, and perhaps 16-bit roundings. */
+    return *inspection->runner->outputs != NULL &&
+           summarize(inspection->operators).narrow_epsilon == 0 &&
+           ulp_inspection_gap(inspection, inspection->first->outputs, run).grade == ULP_BROKEN;
+}
+
+static void conclude_altered(UlpInspection *inspection)
+{
+    const bool compared = inspection->reference != NULL;
+    g_autofree char *lead = compared ? ulp_inspection_lead(inspection) : NULL;
+    g_autofree char *seen =
+        compared ? g_strdup_printf(_("%s Most of that goes while its operators are checked."), lead)
+                 : g_strdup(_("The program's output changes while its operators are checked."));
+    UlpFinding *finding = ulp_inspection_add_finding(
+        inspection, ULP_CAUSE_NONDETERMINISM, compared ? inspection->whole.grade : ULP_DEGRADED,
+        "%s %s", seen,
+        _("The check waits for the GPU, so the program may read a result before it is ready."));
+    finding->rivals = ULP_CAUSE_BIT(ULP_CAUSE_DIFFERENT_CODE) |
+                      ULP_CAUSE_BIT(ULP_CAUSE_UNWRITTEN_OUTPUT) |
+                      ULP_CAUSE_BIT(ULP_CAUSE_OPERATION_ORDER);
+    finding->deciding_test =
+        g_strdup(_("Call torch.cuda.synchronize() after each copy with non_blocking=True and each "
+                   "use of another stream, and inspect it again."));
+}
+
 void ulp_operators_conclude(UlpInspection *inspection)
 {
     const Summary summary = summarize(inspection->operators);
-    if (inspection->reference != NULL && inspection->whole.grade != ULP_ACCURATE)
+    if (ulp_operators_alter_output(inspection))
+        conclude_altered(inspection);
+    else if (inspection->reference != NULL && inspection->whole.grade != ULP_ACCURATE)
         conclude_difference(inspection, &summary);
     else
         conclude_uncompared(inspection, &summary);

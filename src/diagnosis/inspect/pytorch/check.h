@@ -16,6 +16,10 @@ bool ulp_operators_load(UlpInspection *inspection, GError **error);
 
 bool ulp_operators_have_fault(const UlpInspection *inspection);
 
+/* Whether the program gives another output while its operators are checked, so that what those runs
+ * show may not hold for it. */
+bool ulp_operators_alter_output(const UlpInspection *inspection);
+
 /* Adds the finding for a program whose kernels and operators leave its output unexplained, or
  * whose output was not compared. */
 void ulp_operators_conclude(UlpInspection *inspection);

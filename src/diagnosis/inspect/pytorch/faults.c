@@ -306,7 +306,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 static void measure_output(UlpInspection *inspection, const UlpProgramRun *run, Trial *trial,
                            GString *text)
 {
-    if (inspection->reference != NULL) {
+    /* The fix's run is checked too, and must get no credit for what the check does. */
+    if (ulp_operators_alter_output(inspection)) {
+        trial->beside = true;
+    } else if (inspection->reference != NULL) {
         const UlpGap left = ulp_inspection_measure(inspection, run, _("with TF32 off"));
         const double removed = ulp_gap_removed(&inspection->whole, &left);
         g_autofree char *before = ulp_gap_text(&inspection->whole);
@@ -391,7 +394,9 @@ static bool blame_tf32(UlpInspection *inspection, const UlpOperatorCall *call, U
     g_autoptr(UlpFinding) advice =
         ulp_finding_new(ULP_CAUSE_REDUCED_PRECISION, ULP_DEGRADED, NULL, "%s", "");
     g_auto(Trial) trial = {0};
+    bool older = false;
     for (size_t i = 0; i < G_N_ELEMENTS(fixes) && !trial.ran && inspection->runner != NULL; i++) {
+        older = i > 0;
         ulp_framework_suggest_fix("pytorch", fixes[i], advice);
         const bool may_fail = inspection->first->failure != NULL && i + 1 == G_N_ELEMENTS(fixes);
         if (!try_fix(inspection, call, advice->fix->snippet, may_fail, &trial, error))
@@ -423,9 +428,15 @@ static bool blame_tf32(UlpInspection *inspection, const UlpOperatorCall *call, U
                                  : _("It probably rounds its inputs to TF32."));
     if (trial.beside)
         append_sentence(finding, _("That is not the main reason why the output differs."));
+    /* The run sets the switches before each operator, which undoes flags(). That function reads the
+     * older ones, so only the second fix gets through it. */
     UlpFix *fix = ulp_finding_set_fix(
         finding, "", ULP_FMA_DEFAULT, trial.ran ? ULP_TESTED_ON_PROGRAM : ULP_TESTED_ON_NOTHING,
-        _("Turn TF32 off with these lines, in place of any that turn it on."));
+        older && trial.ran
+            ? _("Turn TF32 off with these lines, in place of any that turn it on. Give "
+                "allow_tf32=False to any torch.backends.cudnn.flags(), which turns it on "
+                "otherwise.")
+            : _("Turn TF32 off with these lines, in place of any that turn it on."));
     fix->snippet = g_strdup(advice->fix->snippet);
     fix->verified = trial.within;
     *outcome = (Trial){.mends_rest = trial.mends_rest, .beside = trial.beside};
@@ -434,7 +445,8 @@ static bool blame_tf32(UlpInspection *inspection, const UlpOperatorCall *call, U
 
 static bool may_use_tf32(const UlpOperatorCall *call, const UlpOperatorError *found)
 {
-    return (found->kind == ULP_OPERATOR_PRODUCT || found->kind == ULP_OPERATOR_CONVOLUTION) &&
+    return (found->kind == ULP_OPERATOR_PRODUCT || found->kind == ULP_OPERATOR_CONVOLUTION ||
+            found->kind == ULP_OPERATOR_COMPOUND) &&
            call->stray == 0 && !ulp_operator_is_narrow(call) &&
            (g_str_equal(call->type, "float32") || g_str_equal(call->type, "complex64"));
 }
