@@ -106,6 +106,16 @@ static void test_coarse_sums(void)
     }
 }
 
+/* TF32 on an H200. A one-hot factor leaves values that f16 holds. */
+static void test_one_hot(void)
+{
+    g_autoptr(TestCommand) command =
+        explain_case("operations/torch-tf32-one-hot", "a @ b", "ab", "--for pytorch");
+    assert_cause(command, "reduced-precision", "proved");
+    test_assert_contains(test_json_text(command, "findings.0.detail"), "TF32 give the same bits");
+    test_assert_contains(test_json_text(command, "findings.0.fix.snippet"), "fp32_precision");
+}
+
 /* The CPU's side is NumPy's, through OpenBLAS. */
 static void test_orders_by_tile(void)
 {
@@ -430,6 +440,7 @@ int main(int argc, char **argv)
     g_test_add_func("/arrays/both-sides", test_both_sides);
     g_test_add_func("/arrays/flushed", test_flushed);
     g_test_add_func("/arrays/libraries", test_libraries);
+    g_test_add_func("/arrays/one-hot", test_one_hot);
     g_test_add_func("/arrays/coarse-sums", test_coarse_sums);
     g_test_add_func("/arrays/orders-by-tile", test_orders_by_tile);
     g_test_add_func("/arrays/bounds", test_bounds);

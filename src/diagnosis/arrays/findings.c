@@ -629,6 +629,8 @@ static const char *what_is_reduced(const UlpOperation *operation, const UlpArray
     const UlpArrayModel model = model_of(side);
     if (model.layout.inputs != NULL)
         return model.layout.inputs->format.name;
+    if (side->fit.other_inputs != NULL)
+        return side->fit.other_inputs->format.name;
     if (ulp_model_has_coarse_core(&model))
         return "tensor-core sums";
     return model.partials != ULP_PARTIALS_WIDE && operation->function == ULP_ARRAY_MATMUL

@@ -201,8 +201,11 @@ static UlpCauses new_rivals(const UlpArrayFit *fit, const UlpArrayModel *model)
 static bool has_other_inputs(const UlpArrayFit *fit, const UlpArrayModel *model)
 {
     const UlpInputFormat *found = fit->model.layout.inputs;
-    return fit->other_inputs == NULL && found != NULL && model->layout.inputs != NULL &&
-           !g_str_equal(found->format.name, model->layout.inputs->format.name);
+    if (fit->other_inputs != NULL || model->layout.inputs == NULL)
+        return false;
+    if (found == NULL)
+        return fit->model.output != fit->plain.output && model->output == fit->plain.output;
+    return !g_str_equal(found->format.name, model->layout.inputs->format.name);
 }
 
 static void try_models(Search *search, const GArray *models)
@@ -373,6 +376,11 @@ bool ulp_array_search(const UlpOperation *operation, const UlpArray *result,
                 try_format(&search, formats, &ulp_input_formats[i], rare);
         }
     }
+    /* Where a product only picks out values, TF32 leaves them looking like a result in f16. */
+    const bool is_product = operation->class == &ulp_product_class && operation->right != NULL;
+    if (fit->complete && is_product && fit->model.output == ULP_F16 && formats->type == ULP_F32)
+        for (size_t i = ULP_INPUT_TF32; i <= ULP_INPUT_TF32_CUT; i++)
+            try_format(&search, &(UlpFormats){.output = ULP_F32}, &ulp_input_formats[i], false);
     if (!fit->complete && operation->function == ULP_ARRAY_MATMUL && formats->inputs == NULL &&
         operation->columns >= TILE && ulp_format(formats->output)->size >= sizeof(float))
         try_tile_orders(&search);
