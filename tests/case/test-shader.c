@@ -204,6 +204,16 @@ static void test_control_without_specials(UlpDevice *device, G_GNUC_UNUSED TestB
     }
 }
 
+/* NVIDIA's driver computes this otherwise under the control, though no value is special. */
+static void test_hash_is_not_nan_handling(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
+{
+    g_autoptr(TestCommand) command = run_body(
+        device, "", "y[i] = fract(sin(dot(vec2(x[i], x[i]*a), vec2(12.9898, 78.233)))*43758.5453);",
+        ARGUMENTS "--arg 'f32 = 0.37'");
+    g_assert_cmpstr(command->err, ==, "");
+    g_assert_cmpstr(test_json_text(command, "findings.0.cause"), !=, "nan-handling");
+}
+
 static void test_nan_fix_is_the_control(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
     g_autoptr(TestCommand) command =
@@ -406,6 +416,8 @@ int main(int argc, char **argv)
                         test_rewrite_is_not_nan_handling);
     test_add_on_devices("/shader/control-without-specials", TEST_VULKAN,
                         test_control_without_specials);
+    test_add_on_devices("/shader/hash-is-not-nan-handling", TEST_VULKAN,
+                        test_hash_is_not_nan_handling);
     test_add_on_devices("/shader/nan-fix-is-the-control", TEST_VULKAN, test_nan_fix_is_the_control);
     test_add_on_devices("/shader/allowed-excuses-no-other-fault", TEST_LAVAPIPE,
                         test_allowed_excuses_no_other_fault);

@@ -156,10 +156,12 @@ static bool meets_specials(const UlpKernelCheck *check, const UlpOutputChange *c
 static void doubt_control(const UlpKernelCheck *check, UlpFinding *finding,
                           const UlpOutputChange *change)
 {
-    leave_possible(check, finding, ULP_CAUSE_OPTIMIZER);
+    const bool makes_specials = change->difference->sides[1].special.count > 0;
+    finding->cause = makes_specials ? ULP_CAUSE_NAN_HANDLING : ULP_CAUSE_OPTIMIZER;
+    leave_possible(check, finding, makes_specials ? ULP_CAUSE_OPTIMIZER : ULP_CAUSE_NAN_HANDLING);
     ulp_finding_add_detail(finding, "%s",
                            _("No input is NaN or infinite. Which output is right was not tested."));
-    if (change->difference->sides[1].special.count == 0)
+    if (!makes_specials)
         return;
     finding->rivals |= ULP_CAUSE_BIT(ULP_CAUSE_DIFFERENT_DEFINITION);
     ulp_finding_add_detail(finding, "%s",
