@@ -223,7 +223,7 @@ static bool try_bfloat16(UlpInspection *inspection, const UlpOperatorCall *call,
         ulp_operator_first_special(log, (UlpShownSpecials){0}) != NULL)
         return true;
     UlpFix *fix = ulp_finding_set_fix(finding, "", ULP_FMA_DEFAULT, ULP_TESTED_ON_PROGRAM,
-                                      _("Give torch.autocast this type in place of float16. It has "
+                                      _("Give torch.autocast bfloat16 in place of float16. It has "
                                         "the range of float32, but 3 bits fewer than float16."));
     fix->snippet = g_strdup("dtype=torch.bfloat16");
     fix->verified = true;
