@@ -107,8 +107,8 @@ static void test_inner_overflow(void)
     test_assert_contains(finding_text(command, 0, "summary"), "the exact ones fit float32");
 }
 
-/* Logs of PyTorch 2.11 on an H100. */
-static TestCommand *replay_h100(const char *name)
+/* Logs of PyTorch 2.11 on an H100, each with the arrays named, up to a NULL. */
+static TestCommand *replay_h100(const char *name, const char *const *arrays)
 {
     const char *folder = test_scratch(name);
     g_autofree char *operators = ulp_recording_operators_folder(folder);
@@ -125,18 +125,31 @@ static TestCommand *replay_h100(const char *name)
     g_assert_cmpint(g_output_stream_splice(G_OUTPUT_STREAM(out), text,
                                            G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, NULL),
                     >, 0);
+    for (; arrays != NULL && *arrays != NULL; arrays++) {
+        g_autoptr(GFile) from = g_file_new_for_path(
+            g_test_get_filename(G_TEST_DIST, "cases", "h100", "pytorch", *arrays, NULL));
+        g_autoptr(GFile) to = g_file_new_build_filename(operators, *arrays, NULL);
+        g_assert_true(g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
+    }
     return test_cli("inspect --recording %s --trust --json", folder);
 }
 
 static void test_h100(void)
 {
-    g_autoptr(TestCommand) overflow = replay_h100("overflow.log.gz");
+    g_autoptr(TestCommand) overflow = replay_h100("overflow.log.gz", NULL);
     test_assert_contains(finding_text(overflow, 0, "summary"),
                          "(overflow.py:7) overflows float16 in 33 of 1024");
     g_assert_null(test_json(overflow, "findings.1"));
 
+    g_autoptr(TestCommand) resnet =
+        replay_h100("resnet.log.gz", (const char *[]){"3783-124.part-x.npy", "3783-124.part-w.npy",
+                                                      "3783-124.part-got.npy", NULL});
+    test_assert_contains(finding_text(resnet, 0, "summary"), "convolution in the module “conv1”");
+    test_assert_contains(finding_text(resnet, 0, "summary"), "rounds its inputs to TF32");
+    g_assert_cmpstr(finding_text(resnet, 0, "evidence"), ==, "proved");
+
     /* cuDNN's layers, three forms of attention, fused optimizers, and overflows under GradScaler */
-    g_autoptr(TestCommand) sound = replay_h100("sound.log.gz");
+    g_autoptr(TestCommand) sound = replay_h100("sound.log.gz", NULL);
     g_assert_cmpint(sound->status, ==, 0);
     g_assert_cmpfloat(test_json_number(sound, "results.0.repeated"), ==, 503);
     test_assert_contains(finding_text(sound, 0, "detail"), "only sampled");
