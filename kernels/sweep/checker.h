@@ -102,9 +102,10 @@ FUNCTION int classify(GLOBAL const CheckerRules *rules, const CheckerBound *boun
     if (outcome != RULE_UNDECIDED)
         return outcome;
     const double per_unit = ulps_per_unit(LARGEST);
-    const double tolerance = rule_overflow_tolerance(
-        bound->defined != 0, allowed_ulps(bound, x, LARGEST, per_unit) / per_unit, LARGEST,
-        rules->degraded_error, rules->broken_error);
+    const double tolerance =
+        rule_overflow_tolerance(rules->must_round != 0, bound->defined != 0,
+                                allowed_ulps(bound, x, LARGEST, per_unit) / per_unit, LARGEST,
+                                rules->degraded_error, rules->broken_error);
     return rule_classify(
         result, is_flushed(rules, bits, result),
         rule_is_promised(promised, rules->finite_only != 0, result.exact_is_special), LARGEST,

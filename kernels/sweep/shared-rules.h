@@ -110,11 +110,14 @@ RULE_FUNCTION bool rule_matches_flushed(RuleValue got, RuleValue flushed, RuleVa
 
 /* How far from the largest number an infinity may stand for a finite value, or the reverse.
  * `allowance` is the documented bound there, if any. The cap is for bounds that grow with the
- * input, which would in the end let infinity stand for anything. */
-RULE_FUNCTION RuleReal rule_overflow_tolerance(bool has_bound, RuleReal allowance,
+ * input, which would in the end let infinity stand for anything. It is negative under correct
+ * rounding, where even the largest number must not overflow. */
+RULE_FUNCTION RuleReal rule_overflow_tolerance(bool must_round, bool has_bound, RuleReal allowance,
                                                RuleValue largest, RuleValue degraded_error,
                                                RuleValue broken_error)
 {
+    if (must_round)
+        return -largest;
     const RuleReal tolerance = has_bound ? allowance : largest * degraded_error;
     return tolerance < largest * broken_error ? tolerance : largest * broken_error;
 }

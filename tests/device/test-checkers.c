@@ -196,6 +196,23 @@ static void test_misrounding(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUS
     }
 }
 
+/* The checksum leaves out the sign and the exponent. The last product is the largest float. */
+static void test_sign_and_exponent(UlpDevice *device, TestBackEnd back_end G_GNUC_UNUSED)
+{
+    static const char *const faults[] = {"-DOUTPUT=(in0==0x1.9p127f?-out0:out0)",
+                                         "-DOUTPUT=(in0==0x1.9p127f?out0/4:out0)",
+                                         "-DOUTPUT=(in0==0x1.999998p127f?out0*2:out0)"};
+    static const char *const checkers[] = {"device-f32", "device-f64", "host"};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults) * G_N_ELEMENTS(checkers); i++) {
+        const char *fault = faults[i / G_N_ELEMENTS(checkers)];
+        const char *checker = checkers[i % G_N_ELEMENTS(checkers)];
+        g_test_message("%s, %s", fault, checker);
+        g_autoptr(UlpSweep) sweep =
+            test_every_input(device, fault, "x*y, y=1.25", "0x1.8p127:0x1.a2p127", checker);
+        g_assert_cmpint(sweep->verdict, ==, ULP_LIMIT_EXCEEDED);
+    }
+}
+
 /* Normal results take their checksums from one pair of binades, and the others are computed. */
 static void test_checksums(void)
 {
@@ -365,6 +382,7 @@ int main(int argc, char **argv)
     test_add_on_devices("/checkers/against-mpfr", TEST_INTEL | gpus, test_against_mpfr);
     test_add_on_devices("/checkers/wrong-specials", TEST_INTEL | gpus, test_wrong_specials);
     test_add_on_devices("/checkers/misrounding", TEST_OPENCL | gpus, test_misrounding);
+    test_add_on_devices("/checkers/sign-and-exponent", TEST_INTEL | gpus, test_sign_and_exponent);
     test_add_on_devices("/checkers/subnormal-set-input", TEST_INTEL | gpus,
                         test_subnormal_set_input);
     test_add_on_devices("/checkers/kept-on-device", TEST_INTEL | gpus, test_kept_on_device);

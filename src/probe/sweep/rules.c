@@ -267,7 +267,7 @@ static long double overflow_tolerance(const UlpRules *rules, const UlpBound *bou
     const UlpFormat *format = ulp_format(rules->type);
     const long double allowance =
         ulp_limit_allowance(&rules->limit, bound, rules->type, x, format->largest);
-    return rule_overflow_tolerance(bound->defined, allowance, format->largest,
+    return rule_overflow_tolerance(rules->must_round, bound->defined, allowance, format->largest,
                                    format->degraded_error, format->broken_error);
 }
 
