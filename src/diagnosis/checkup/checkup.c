@@ -265,9 +265,9 @@ static bool measure_rest(UlpCheckup *self, GError **error)
     ulp_cells_prepare(cache, rows, cache->functions);
     g_autoptr(UlpSurvey) in_f32 = prepare_survey(self, ULP_F32);
     g_autoptr(UlpSurvey) in_f64 = prepare_survey(self, ULP_F64);
-    const UlpCellsHooks hooks = {publish_grid, try_every_input_early, self};
+    const UlpCellsHooks hooks = {publish_grid, try_every_input_early, self, rows};
     if (!ulp_row_measure(self->cpu, self->cpu_row, self->cpu->functions, error) ||
-        !ulp_cells_measure(cache, rows, cache->functions, hooks, error))
+        !ulp_cells_measure(cache, self->rows, cache->functions, hooks, error))
         return false;
     log_stage(self, "the grid");
     if (cache->given_up == NULL)

@@ -298,10 +298,11 @@ static bool run_round(CellBatch *batch, const GPtrArray *rows, const GArray *pla
 
 static bool measure(CellBatch *batch, const GPtrArray *rows, GError **error)
 {
-    ulp_cells_prepare(batch->cache, rows, batch->functions);
+    const GPtrArray *tried = batch->hooks.first_rows != NULL ? batch->hooks.first_rows : rows;
+    ulp_cells_prepare(batch->cache, tried, batch->functions);
     bool ok = !g_cancellable_set_error_if_cancelled(batch->job->cancellable, error);
-    for (bool finished = false; ok && !finished;) {
-        g_autoptr(GArray) places = pending_cells(rows, batch->functions, batch->every);
+    for (bool finished = false; ok && !finished; tried = rows) {
+        g_autoptr(GArray) places = pending_cells(tried, batch->functions, batch->every);
         batch->total = batch->done + places->len;
         finished = places->len == 0;
         ok = run_round(batch, rows, places, error);

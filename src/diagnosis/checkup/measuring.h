@@ -7,7 +7,7 @@
 /* Gives each unmeasured cell a worker, and starts the builds without waiting. */
 void ulp_cells_prepare(UlpSweepCache *cache, const GPtrArray *rows, const GPtrArray *functions);
 
-/* Either function may be NULL. */
+/* Any member may be NULL. */
 typedef struct {
     /* Gets the share of the cells that is done, about once for each row, but not while `alongside`
      * runs. It is called from any thread, and no cell changes until it returns. */
@@ -16,6 +16,9 @@ typedef struct {
      * measured. It fails only when cancelled. */
     bool (*alongside)(gpointer context, GError **error);
     gpointer context;
+    /* The rows that get a first try: `rows`, and others that may be needed later. A failure leaves
+     * those unmeasured, so that their hangs do not make the check-up give up. */
+    const GPtrArray *first_rows;
 } UlpCellsHooks;
 
 /* A driver's failure goes into the cell; these fail only when cancelled. */
