@@ -8,8 +8,8 @@ checkup_test = {
   'sources': files('checking.c', 'wrapped.c'),
   'depends': [test_driver],
 }
-foreach name : ['application', 'apply-fix', 'behaviour', 'drivers', 'planted', 'terminal',
-                'untested']
+foreach name : ['application', 'apply-fix', 'behaviour', 'drivers', 'hangs', 'planted',
+                'terminal', 'untested']
   tests += checkup_test + {'name': 'checkup/' + name}
 endforeach
 tests += checkup_test + {'name': 'checkup/rusticl'}

@@ -114,9 +114,12 @@ bool ulp_every_input_if_quick(UlpSweepCache *cache, UlpRow *row, double seconds,
         job.cancellable = ulp_deadline_cancellable(deadline);
         ulp_row_measure_every(cache, &job, row, functions, NULL);
         /* Nobody asked for this pass, so its failure must not count against the device. */
-        for (guint i = 0; i < functions->len; i++)
-            g_clear_error(
-                &row->cells[((const UlpTestedFunction *)functions->pdata[i])->index].failure);
+        for (guint i = 0; i < functions->len; i++) {
+            UlpSweepCell *cell =
+                &row->cells[((const UlpTestedFunction *)functions->pdata[i])->index];
+            g_clear_error(&cell->failure);
+            cell->untried = false;
+        }
         mark_missed_by_samples(row, functions);
     }
     return !g_cancellable_set_error_if_cancelled(outer, error);

@@ -63,7 +63,7 @@ static void add_cell(const CellColumns *columns, size_t row, const UlpTestedFunc
 {
     const UlpSweep *sweep =
         cell->failure == NULL || ulp_cell_is_inaccurate(cell) ? ulp_cell_worst_sweep(cell) : NULL;
-    if (sweep == NULL && cell->failure == NULL)
+    if (sweep == NULL && (cell->failure == NULL || cell->untried))
         return;
     const char *absence = ulp_cell_has_failed(cell) ? ULP_GRID_FAILED : ULP_GRID_UNSUPPORTED;
     const char *range =
@@ -143,11 +143,13 @@ static char *line_summary(GridLine line, UlpType type)
     size_t failed = 0;
     size_t unused = 0;
     bool complete = true;
+    bool untried = false;
     for (guint i = 0; i < line.cache->functions->len; i++) {
         const UlpSweep *sweep = ulp_cell_worst_sweep(&line.row->cells[i]);
         if (((const UlpTestedFunction *)line.cache->functions->pdata[i])->type != type)
             continue;
         complete &= sweep != NULL || line.row->cells[i].failure != NULL;
+        untried |= line.row->cells[i].untried;
         if (ulp_cell_has_failed(&line.row->cells[i]))
             failed++;
         else if (line.row->cells[i].unused && ulp_cell_is_inaccurate(&line.row->cells[i]))
@@ -167,6 +169,8 @@ static char *line_summary(GridLine line, UlpType type)
     if (failed > 0)
         g_string_append_printf(g_string_append(text, text->len > 0 ? ", " : ""),
                                ngettext("%zu failed", "%zu failed", failed), failed);
+    if (text->len == 0 && untried)
+        g_string_append(text, _("not tested"));
     if (text->len == 0 && complete && counts[ULP_ACCURATE] > 0)
         g_string_append(text, _("accurate"));
     if (unused > 0)

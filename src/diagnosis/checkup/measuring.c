@@ -262,6 +262,7 @@ static bool finish_one_by_one(CellBatch *batch, const GArray *places, const UlpR
             continue;
         if (cache->given_up != NULL || failures == MAX_FAILURES_IN_A_ROW) {
             cell->failure = g_error_copy(cache->given_up != NULL ? cache->given_up : last);
+            cell->untried = cache->given_up != NULL;
             continue;
         }
         /* An extra worker may have failed for lack of resources, so the first one takes over. */

@@ -187,7 +187,7 @@ bool ulp_cell_passes(const UlpSweepCell *cell)
 
 bool ulp_cell_has_failed(const UlpSweepCell *cell)
 {
-    return cell->failure != NULL &&
+    return cell->failure != NULL && !cell->untried &&
            !g_error_matches(cell->failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED);
 }
 

@@ -35,6 +35,7 @@ typedef struct {
      * then holds a sweep of that range. */
     UlpSweep *beyond_range;
     GError *failure;
+    bool untried; /* `failure` is another cell's, after which the check-up gave up */
     UlpDevice
         *worker; /* the one of the cache's `workers` that builds its kernel; NULL until then */
     bool unused; /* the program does not call the function under the row's flags */
@@ -90,7 +91,7 @@ const UlpSweep *ulp_cell_worst_sweep(const UlpSweepCell *cell);
 bool ulp_cell_is_inaccurate(const UlpSweepCell *cell);
 /* It is inaccurate, and the program uses it. */
 bool ulp_cell_is_faulty(const UlpSweepCell *cell);
-/* It could not be measured, although the device claims to support it. */
+/* It was tried and could not be measured, although the device claims to support it. */
 bool ulp_cell_has_failed(const UlpSweepCell *cell);
 /* The program does not use it, or it was measured without a fault. */
 bool ulp_cell_passes(const UlpSweepCell *cell);

@@ -12,9 +12,13 @@ static void add_failures(const UlpCheckup *checkup, const UlpRow *row, UlpReport
 {
     const UlpSweepCache *cache = checkup->cache;
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
-    for (guint i = 0; i < cache->functions->len; i++)
-        if (!row->cells[i].unused && ulp_cell_has_failed(&row->cells[i]))
+    for (guint i = 0; i < cache->functions->len; i++) {
+        const UlpSweepCell *cell = &row->cells[i];
+        /* An untried cell says nothing against its flags, but it rules out a clean verdict. */
+        const bool missing = row == checkup->row_in_use && cell->untried;
+        if (!cell->unused && (ulp_cell_has_failed(cell) || missing))
             g_ptr_array_add(failed, cache->functions->pdata[i]);
+    }
     if (failed->len == 0)
         return;
     g_autofree char *device_title = ulp_sweep_cache_row_title(cache, row);
@@ -26,6 +30,9 @@ static void add_failures(const UlpCheckup *checkup, const UlpRow *row, UlpReport
     finding->in_force = row == checkup->row_in_use;
     ulp_finding_add_detail(
         finding, "%s", row->cells[((UlpTestedFunction *)failed->pdata[0])->index].failure->message);
+    if (cache->given_up != NULL)
+        ulp_finding_add_detail(finding, "%s",
+                               _("The driver hung too often, so the check-up ended early."));
     ulp_report_add_finding(report, finding);
 }
 

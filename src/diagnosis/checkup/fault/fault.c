@@ -180,7 +180,7 @@ static bool find_unfixable(const FaultSearch *search, bool *unfixable, GError **
         const UlpSweepCell *cell = cell_under(&narrow, *options, error);
         if (cell == NULL)
             return false;
-        *unfixable = !ulp_cell_passes(cell);
+        *unfixable = !cell->untried && !ulp_cell_passes(cell);
     }
     return true;
 }
@@ -193,6 +193,15 @@ static bool add_row_faults(UlpSweepCache *cache, UlpRow *row, bool in_force, GPt
         const UlpTestedFunction *function = faulty_functions->pdata[i];
         FaultSearch search = {cache, row->fma, function, faulty_functions,
                               worst_pass(&row->cells[function->index])};
+        const UlpSweepCell *plain = cache->given_up != NULL ? cell_under(&search, "", error) : NULL;
+        if (cache->given_up != NULL && plain == NULL)
+            return false;
+        /* No flag can be blamed for what may happen without it. */
+        if (plain != NULL && plain->untried) {
+            add_to_fault(faults, &(UlpFault){.row = row, .in_force = in_force},
+                         faulty_functions->pdata[i]);
+            continue;
+        }
         g_autoptr(UlpFixSearch) settings =
             ulp_fix_search_new(cache->info, row->flags, row->fma, shows_under, &search);
         g_auto(GStrv) minimal = ulp_fix_search_minimal_flags(settings, error);

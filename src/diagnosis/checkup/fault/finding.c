@@ -171,6 +171,10 @@ static void add_fix(const UlpCheckup *checkup, const UlpFault *fault, const UlpF
                                     "place, or another device, would."));
         return;
     }
+    if (!fault->unfixable && fix_plan->row == NULL && checkup->cache->given_up != NULL) {
+        ulp_finding_add_paragraph(finding, "%s", _("The driver hung too often to find a fix."));
+        return;
+    }
     if (fault->unfixable || fix_plan->row == NULL) {
         if (!add_safe_form(checkup->cache, fault, finding))
             ulp_finding_add_paragraph(

@@ -48,11 +48,13 @@ static char *symptom(const UlpSweep *sweep, const char *device_title, const char
 }
 
 /* NULL if there is nothing to add. */
-static char *describe_flags(const UlpFault *fault)
+static char *describe_flags(const UlpSweepCache *cache, const UlpFault *fault)
 {
     const bool alone = fault->functions->len == 1;
     g_autofree char *others =
         alone ? NULL : ulp_tested_functions_list(fault->functions, 1, NAMES_IN_SUMMARY);
+    if (fault->minimal_flags == NULL && cache->given_up != NULL)
+        return g_strdup(_("The driver hung too often to find the cause."));
     if (fault->minimal_flags == NULL)
         return g_strdup(_("The cause and a fix come at the check-up’s end."));
     if (fault->in_force && fault->minimal_flags[0] == NULL && ulp_fault_is_allowed(fault))
@@ -92,7 +94,7 @@ char *ulp_fault_summary(const UlpSweepCache *cache, const UlpFault *fault)
     }
     if (!fault->in_force && !fault->avoided)
         return g_steal_pointer(&first);
-    g_autofree char *second = describe_flags(fault);
+    g_autofree char *second = describe_flags(cache, fault);
     return g_strjoin(" ", first, second, NULL);
 }
 
@@ -214,5 +216,6 @@ void ulp_fault_add_details(const UlpSweepCache *cache, const UlpFault *fault, Ul
             ulp_tested_functions_list(fault->functions, 0, fault->functions->len);
         ulp_finding_add_detail(finding, _("The fault shows in %s."), names);
     }
-    add_responsibility(cache, fault, finding);
+    if (fault->minimal_flags != NULL)
+        add_responsibility(cache, fault, finding);
 }
