@@ -129,11 +129,12 @@ static void NAMED(node_rows)(const EstimateBlock *block, const UlpNode *node, co
     case ULP_OP_CALL:
     case ULP_OP_CAST:
         function = ulp_node_function(node, block->type);
-        if (function != NULL)
-            NAMED(call_rows)
-            (function, allowed_ulps(function, block->type, block->bound), first, second, rows, out);
-        else
+        if (function != NULL) {
+            const int ulps = allowed_ulps(function, block->type, block->bound);
+            NAMED(call_rows)(function, ulps, first, second, rows, out);
+        } else {
             memcpy(out, first, rows * sizeof *out);
+        }
         break;
     case ULP_OP_SELECT:
         FOR_ROWS(+, const Wide c = third[i].value; const Wide dc = third[i].error_bound;
