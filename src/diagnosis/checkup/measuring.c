@@ -306,7 +306,7 @@ static bool measure(CellBatch *batch, const GPtrArray *rows, GError **error)
         g_autoptr(GArray) places = pending_cells(tried, batch->functions, batch->every);
         batch->total = batch->done + places->len;
         finished = places->len == 0;
-        ok = run_round(batch, rows, places, error);
+        ok = (finished && batch->hooks.alongside == NULL) || run_round(batch, rows, places, error);
     }
     return ok;
 }
