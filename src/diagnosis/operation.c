@@ -87,14 +87,18 @@ static bool is_nearly_flushed(UlpType type, const UlpOperationResult *result)
             ulp_error(type, result->got, result->flushed) <= ULP_USUAL_ULPS);
 }
 
+bool ulp_function_may_round_to(UlpType type, const char *name, double got, long double exact)
+{
+    return !ulp_operation_is_basic(name) && ulp_error(type, got, exact) <= ULP_USUAL_ULPS;
+}
+
 bool ulp_operation_underflows_by_rounding(const UlpDeviceInfo *device, const UlpRequest *request,
                                           const char *name, double got, long double exact)
 {
     const bool may_flush =
         (ulp_flags_permitted(device->api, request->flags) & ULP_MAY_FLUSH) != 0 ||
         (request->type == ULP_F32 && !device->subnormals) || ulp_operation_is_rough(name);
-    return !may_flush && !ulp_operation_is_basic(name) &&
-           ulp_error(request->type, got, exact) <= ULP_USUAL_ULPS;
+    return !may_flush && ulp_function_may_round_to(request->type, name, got, exact);
 }
 
 static UlpCause cause_by_name(const char *name, UlpCause of_function)

@@ -33,6 +33,9 @@ UlpCause ulp_operation_cause_on(const UlpJob *job, UlpDevice *device, const UlpF
 bool ulp_operation_is_allowed(const UlpDeviceInfo *device, UlpType type,
                               const UlpOperationResult *result, UlpCause cause);
 
+/* Whether it is a library's function, and `got` is as near as such functions usually are. */
+bool ulp_function_may_round_to(UlpType type, const char *name, double got, long double exact);
+
 /* Whether a function's own rounding accounts for `got`, as it may for a zero in place of one of the
  * least subnormals, and nothing asks the device to flush them. */
 bool ulp_operation_underflows_by_rounding(const UlpDeviceInfo *device, const UlpRequest *request,

@@ -66,12 +66,13 @@ static const UlpWitness *witness_to_explain(const UlpSweep *sweep)
 static bool flushes_may_be_rounding(const UlpSweep *sweep)
 {
     const char *operation = ulp_formula_operation(sweep->binding->formula);
-    bool near = operation != NULL && !ulp_operation_is_basic(operation) &&
-                sweep->grade == ULP_ACCURATE && sweep->total.counts[ULP_MISMATCH_FLUSHED] > 0;
+    bool near = operation != NULL && sweep->grade == ULP_ACCURATE &&
+                sweep->total.counts[ULP_MISMATCH_FLUSHED] > 0;
     for (size_t column = 0; column < ULP_SWEEP_COLUMNS && near; column++) {
         const UlpWitness *flush = &sweep->columns[column].first[ULP_MISMATCH_FLUSHED];
-        near = !flush->found || (flush->got == 0 && ulp_error(sweep->request->type, 0,
-                                                              flush->exact) <= ULP_USUAL_ULPS);
+        near = !flush->found ||
+               (flush->got == 0 &&
+                ulp_function_may_round_to(sweep->request->type, operation, 0, flush->exact));
     }
     return near;
 }
