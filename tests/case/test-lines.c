@@ -212,12 +212,18 @@ static void test_nan_test(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
     g_assert_null(strstr(finding->fix->flags, fast));
 }
 
+static bool has_checker_or_skip(const UlpDevice *device)
+{
+    const bool installed = test_has_checker(device);
+    if (!installed)
+        g_test_skip("Oclgrind is not installed");
+    return installed;
+}
+
 static void test_local_race(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
-    if (!test_has_checker(device)) {
-        g_test_skip("Oclgrind is not installed");
+    if (!has_checker_or_skip(device))
         return;
-    }
     g_autoptr(UlpReport) report =
         run(device, NULL,
             "kernel void fold(global const uint *x, global uint *sums) {\n  local uint part[128];\n"
@@ -234,10 +240,8 @@ static void test_local_race(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_en
 /* The device runs the first branch. Left to itself, Oclgrind takes the second. */
 static void test_device_branch(UlpDevice *device, G_GNUC_UNUSED TestBackEnd back_end)
 {
-    if (!test_has_checker(device)) {
-        g_test_skip("Oclgrind is not installed");
+    if (!has_checker_or_skip(device))
         return;
-    }
     g_autoptr(UlpReport) report =
         run(device, NULL,
             "#line 100 \"generated.cl\"\nkernel void k(global const float *x, global float *y) {\n"
