@@ -22,8 +22,8 @@ typedef struct {
     double node_value, node_cpu_value; /* from the same operands */
     bool decisive; /* the CPU's results for the cause's operations remove 99 % of the difference */
     UlpCauses others; /* of the other operations that change the result */
-    bool
-        allowed; /* for SAME_BITS: the cause's operations are, and any other only fuses or is too */
+    /* For SAME_BITS: the cause's operations give allowed results, and the others too, or fuse. */
+    bool allowed;
 } UlpOperationReplay;
 
 /* `got` came from `device` under the request's settings, and is not the CPU's value. */

@@ -174,8 +174,8 @@ static void NAMED(estimate)(const UlpFormula *formula, UlpType type, EstimateBou
     const UlpNode *last = &formula->nodes[formula->outputs[0]];
     if (formula->operation != NULL && last->op == ULP_OP_CALL &&
         last->function->shape != ULP_SHAPE_NEIGHBOUR) {
-        NAMED(estimate_call)
-        (last->function, allowed_ulps(last->function, type, bound), inputs, count, estimates);
+        const int ulps = allowed_ulps(last->function, type, bound);
+        NAMED(estimate_call)(last->function, ulps, inputs, count, estimates);
         return;
     }
 

@@ -8,13 +8,12 @@
 
 enum {
     MOST_ROWS = 10, /* in the table of operators */
-    NARROW_EPSILONS =
-        8, /* of its largest value, by which a sound 16-bit model's output may be off */
+    /* Of its largest value, by which a sound 16-bit model's output may be off. */
+    NARROW_EPSILONS = 8,
 };
 
 /* Of the output's difference. Less may go because PyTorch picks other kernels under the check. */
 static const double hidden_share = 0.9;
-static const double bf16_epsilon = 0x1p-7;
 
 static const UlpOperatorCall *call_at(const UlpOperatorLog *log, guint index)
 {
@@ -186,7 +185,8 @@ static void conclude_difference(UlpInspection *inspection, const Summary *summar
         reading = _("The cause may lie in an operator that could not be checked.");
         test = _("Run it without the parts that were not checked, and inspect it again.");
     } else if (summary->narrow_epsilon > 0) {
-        const double usual = NARROW_EPSILONS * fmin(summary->narrow_epsilon, bf16_epsilon);
+        const double usual =
+            NARROW_EPSILONS * fmin(summary->narrow_epsilon, (double)ulp_unit(ULP_BF16, 1));
         if (sound && differs_within(inspection, usual, usual))
             grade = MIN(grade, ULP_DEGRADED);
         cause = ULP_CAUSE_REDUCED_PRECISION;
